@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bitflock/budget.hpp"
+#include "bitflock/status.hpp"
+
+namespace bitflock {
+
+inline constexpr std::uint32_t kMaxChannels = 32768;
+inline constexpr std::uint32_t kSegments = 5;  // Consecutive parts of the stream whose means are kept, to see drift.
+inline constexpr std::uint32_t kFarLag = 8;
+
+// A packed sample has channel 0 in the lowest bit of its first byte, and is padded to whole bytes.
+constexpr std::size_t sample_bytes(std::uint32_t channels) { return (std::size_t{channels} + 7) / 8; }
+
+struct StreamSettings {
+  std::uint32_t channels = 0;
+  std::uint32_t half_life = 0;  // Samples after which a sample counts half; 0 never forgets.
+  std::uint32_t detrend = 0;    // Subtracts a moving mean of about this many samples; 0 for none. Moments only.
+  std::uint32_t batch = 0;      // Samples buffered between updates; 0 picks what is fast on this target.
+};
+
+// What the verdict needs to know of one channel. All of it is weighted by the forgetting, and is finite.
+struct ChannelSummary {
+  float samples = 0;   // Effective number present, (sum w)^2 / sum w^2; 0 once less than one fresh sample's weight.
+  float mean = 0;      // Binary channels read -1 and +1.
+  float variance = 0;  // Exactly 0 for a channel that does not change, and then so is all that follows.
+  float skewness = 0;
+  float kurtosis = 0;  // Fourth moment over variance squared: 1 for a fair coin, 3 for a Gaussian.
+  float near_lag = 0;  // Autocorrelation at lag 1.
+  float far_lag = 0;   // Autocorrelation at lag kFarLag.
+  // Per segment, (its mean - mean) / deviation * sqrt(its share of the channel's weight); 0 for an empty segment.
+  // The squares add up to the share of the variance that lies between segments.
+  float segments[kSegments] = {};
+};
+
+// What the two accumulators have in common.
+class Accumulator {
+ public:
+  // Adds `count` packed samples that lie back to back. `present` is null, or packed alike with 0 for a missing value.
+  virtual Status push_bits(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present) = 0;
+
+  // Takes in a part-filled batch, and returns true when it has. A push in between finishes the flush first.
+  virtual bool flush(Budget& budget) = 0;
+
+  // As of the last flush.
+  virtual ChannelSummary summary(std::uint32_t channel) const = 0;
+
+  // Samples that can be pushed before the totals change.
+  virtual std::uint32_t room() const = 0;
+
+  const StreamSettings& settings() const { return settings_; }
+  std::uint64_t samples() const { return samples_; }    // Every sample pushed, forgotten or not.
+  std::uint32_t revision() const { return revision_; }  // Changes whenever the totals do.
+
+ protected:
+  ~Accumulator() = default;
+
+  StreamSettings settings_;
+  std::uint32_t revision_ = 0;
+  std::uint64_t samples_ = 0;
+};
+
+}  // namespace bitflock

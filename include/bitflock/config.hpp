@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+
+namespace bitflock {
+
+inline constexpr std::uint32_t kMaxGroups = 32;
+inline constexpr std::uint32_t kMaxNodes = 1U << 24;
+
+enum class Input : std::uint8_t {
+  binary,  // Packed bits, none missing: exact integer counts.
+  real,    // Real values, or bits of which some are missing, or detrending.
+  graph,   // A symmetric matrix that the caller owns.
+};
+
+enum class Method : std::uint8_t {
+  spectral,
+  sdp,
+  exact,  // Maximum likelihood by enumeration: a named model, and at most 24 channels.
+};
+
+enum class Model : std::uint8_t {
+  general,         // Groups of any sizes, channels of any rates.
+  ising,           // Two groups of known sizes in a stream of +-1 spins.
+  sbm,             // Two groups of known sizes in a binary or Gaussian block model.
+  dense_subgraph,  // One dense group of known size, which becomes group 1.
+};
+
+// Everything that decides a Detector's memory and behaviour. The leading members suit an aggregate initialiser:
+// `constexpr Config config{64}` is 64 binary channels in two groups.
+struct Config {
+  std::uint32_t channels = 0;  // Or nodes.
+  std::uint32_t groups = 2;    // With auto_groups, the most that may be found.
+  Input input = Input::binary;
+  Method method = Method::spectral;
+  Model model = Model::general;
+  bool auto_groups = false;
+  bool ignore_polarity = false;  // A channel and its inverse belong together.
+  bool refine = true;            // False keeps the split as the solver rounded it.
+  // Solves on a float copy of the correlations: 4 bytes x channels^2 more, faster, and samples may keep arriving.
+  bool copy = false;
+  std::uint32_t size = 0;       // Of one group, in a named model; 0 for half.
+  std::uint32_t half_life = 0;  // See StreamSettings for these three.
+  std::uint32_t detrend = 0;
+  std::uint32_t batch = 0;
+  std::uint32_t rank = 8;    // The most that the SDP may grow to.
+  float confidence = 0.99F;  // Of `settled`; from 0.5 to 0.999999.
+  std::uint32_t seed = 1;
+};
+
+}  // namespace bitflock

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+namespace bitflock {
+
+inline constexpr std::uint8_t kUnassigned = 255;
+
+enum class Verdict : std::uint8_t {
+  none,       // No evidence of groups. One signal shared by all channels is not a grouping.
+  tentative,  // There are groups; some channels may be misplaced.
+  settled,    // Every assigned channel is right, with the configured confidence.
+};
+
+// Why a channel is unassigned.
+enum class Reason : std::uint8_t {
+  assigned,
+  constant,   // It never changes.
+  absent,     // It was never present, or so long ago that it is forgotten.
+  no_edges,   // A node on its own.
+  unrelated,  // It follows none of the groups.
+};
+
+struct ChannelResult {
+  std::uint8_t group = kUnassigned;  // The best guess, whatever the verdict.
+  Reason reason = Reason::assigned;
+  bool moved = false;     // It left a group that it clearly belonged to, in the latest solve.
+  bool inverted = false;  // With ignore_polarity: it runs against most of its group.
+  // Standard errors by which it prefers its group to the next best: below 2 is a toss-up, above 4 is firm.
+  float margin = 0;
+};
+
+struct Result {
+  Verdict verdict = Verdict::none;
+  std::uint8_t groups = 0;            // That have members. Tracking may leave gaps in their numbers.
+  std::uint8_t supported_groups = 0;  // Of those, how many the data tell apart.
+  bool more_groups = false;           // Some group splits further.
+  bool drift = false;                 // Channel means differ between parts of the stream, which bars `settled`.
+  bool avoiding = false;              // A graph whose groups link to each other rather than within themselves.
+  bool certified = false;             // Every SDP of this solve was proved optimal. It says nothing of the truth.
+  bool unique = false;                // And, in a named model, the split is the SDP's only optimum.
+  std::uint32_t assigned = 0;         // Channels with a group.
+  std::uint32_t moved = 0;            // Channels with ChannelResult::moved.
+  float evidence = 0;                 // The strongest pattern over what noise can make; above 1 leaves `none`.
+  float doubt = 1;                    // Estimated chance that some assigned channel is misplaced.
+  float effective_samples = 0;        // Of a typical channel, after forgetting and dependence; 0 for a graph.
+  std::uint64_t samples = 0;          // Pushed before this solve began.
+};
+
+// Lower-case names in static storage: "settled", "no edges". Reason::assigned gives "".
+const char* describe(Verdict verdict);
+const char* describe(Reason reason);
+
+}  // namespace bitflock

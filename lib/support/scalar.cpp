@@ -1,0 +1,55 @@
+#include "support/scalar.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace bitflock {
+namespace {
+
+constexpr float kLogTwo = 0.69314718F;
+constexpr int kMantissaBits = 23;
+constexpr int kExponentBias = 127;
+
+std::int32_t bits_of(float x) { return __builtin_bit_cast(std::int32_t, x); }
+float float_of(std::int32_t bits) { return __builtin_bit_cast(float, bits); }
+
+}  // namespace
+
+float square_root(float x) {
+  if (!(x > 0)) return 0;
+#if defined(__arm__) && !defined(__ARM_FP)
+  // Halving the exponent is within 4%, and each Newton step squares the error.
+  float root = float_of((bits_of(x) >> 1) + 0x1FBB4F2E);
+  for (int step = 0; step < 3; ++step) root = 0.5F * (root + x / root);
+  return root;
+#else
+  return __builtin_sqrtf(x);
+#endif
+}
+
+float exponential(float x) {
+  x = std::clamp(x, -87.0F, 87.0F);
+  const auto exponent = static_cast<std::int32_t>(x * (1 / kLogTwo) + (kExponentBias + 0.5F));
+  const float rest = x - static_cast<float>(exponent - kExponentBias) * kLogTwo;
+  float series = 1;
+  for (int term = 6; term > 0; --term) series = 1 + series * rest / static_cast<float>(term);
+  return series * float_of(exponent << kMantissaBits);
+}
+
+float logarithm(float x) {
+  // x = 2^exponent * m with m near 1, and log m = 2 atanh((m - 1) / (m + 1)).
+  const std::int32_t exponent = (bits_of(x) - bits_of(0.70710678F)) >> kMantissaBits;
+  const float mantissa = float_of(bits_of(x) - exponent * (1 << kMantissaBits));
+  const float t = (mantissa - 1) / (mantissa + 1);
+  const float t2 = t * t;
+  return static_cast<float>(exponent) * kLogTwo + t * (2 + t2 * (2.0F / 3 + t2 * (2.0F / 5 + t2 * (2.0F / 7))));
+}
+
+float normal_tail(float z) {
+  // Borjesson and Sundberg's approximation of Mills' ratio.
+  const float size = __builtin_fabsf(z);
+  const float tail = 0.39894228F * exponential(-0.5F * z * z) / (0.661F * size + 0.339F * square_root(z * z + 5.51F));
+  return z < 0 ? 1 - tail : tail;
+}
+
+}  // namespace bitflock

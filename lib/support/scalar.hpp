@@ -1,0 +1,20 @@
+#pragma once
+
+// Single-precision functions for the detection path. They are a fraction of libm's size, touch no errno and pull in no
+// double-precision helper.
+
+namespace bitflock {
+
+inline float square(float x) { return x * x; }
+
+// Correctly rounded where the processor has the instruction; 0 for x <= 0.
+float square_root(float x);
+
+// Both to about 1e-6. exponential() saturates beyond +-87; logarithm() needs a positive, normal x.
+float exponential(float x);
+float logarithm(float x);
+
+// The chance that a standard normal exceeds z, to 1% of itself.
+float normal_tail(float z);
+
+}  // namespace bitflock

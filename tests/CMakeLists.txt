@@ -1,0 +1,27 @@
+bitflock_find_eigen()
+find_package(doctest 2.4 QUIET)
+if(NOT TARGET doctest::doctest)
+  bitflock_fetch_headers(doctest::doctest https://github.com/doctest/doctest.git v2.4.9 .)
+endif()
+
+add_library(test_main STATIC support/main.cpp)
+bitflock_configure(test_main)
+target_include_directories(test_main PUBLIC . ${PROJECT_SOURCE_DIR}/lib)
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(test_main PUBLIC bitflock doctest::doctest)
+
+# One program per stage: core/STAGE runs on every target, host/STAGE needs an operating system or Eigen's solvers.
+file(GLOB stages CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/* host/*)
+foreach(stage IN LISTS stages)
+  string(REPLACE "/" "_" name ${stage})
+  file(GLOB sources CONFIGURE_DEPENDS ${stage}/*.cpp)
+  add_executable(${name} ${sources})
+  bitflock_configure(${name})
+  target_compile_options(${name} PRIVATE -O1)
+  target_link_libraries(${name} PRIVATE test_main Eigen3::Eigen)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+if(BITFLOCK_BUILD_COMMAND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/command)
+  add_subdirectory(command)
+endif()
