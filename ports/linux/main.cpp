@@ -1,0 +1,21 @@
+#include <csignal>
+
+#include "subcommands.hpp"
+
+int main(int argc, char** argv) {
+  using namespace bitflock::cli;
+  // A closed pipe and a file past its size limit become failed writes, which leave earlier files whole.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  Program program("Finds which channels of a stream, or nodes of a graph, belong together.",
+                  "  bitflock detect sensors.csv\n"
+                  "  bitflock detect network.edges --groups auto --plot groups.svg\n"
+                  "  bitflock watch /dev/ttyUSB0 --baud 115200 --half-life 1000\n"
+                  "  bitflock detect --help\n"
+                  "\n"
+                  "Exit status: 0 with any verdict, 1 for bad input or a failed solve, 2 for wrong usage.",
+                  BITFLOCK_VERSION_TEXT);
+
+  return program.run(argc, argv);
+}
