@@ -1,4 +1,3 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 set(tools ${CMAKE_CURRENT_SOURCE_DIR}/tools)
 
 add_library(measure STATIC)
