@@ -9,6 +9,8 @@
 namespace bitflock {
 
 inline constexpr std::uint32_t kMaxChannels = 32768;
+inline constexpr std::uint32_t kMaxHalfLife = 1U << 28;
+inline constexpr std::uint32_t kMaxBatch = 8192;
 inline constexpr std::uint32_t kSegments = 5;  // Consecutive parts of the stream whose means are kept, to see drift.
 inline constexpr std::uint32_t kFarLag = 8;
 
@@ -19,7 +21,7 @@ struct StreamSettings {
   std::uint32_t channels = 0;
   std::uint32_t half_life = 0;  // Samples after which a sample counts half; 0 never forgets.
   std::uint32_t detrend = 0;    // Subtracts a moving mean of about this many samples; 0 for none. Moments only.
-  std::uint32_t batch = 0;      // Samples buffered between updates; 0 picks what is fast on this target.
+  std::uint32_t batch = 0;      // Samples buffered between updates, rounded up to 32s; 0 picks what is fast here.
 };
 
 // What the verdict needs to know of one channel. All of it is weighted by the forgetting, and is finite.
@@ -48,8 +50,8 @@ class Accumulator {
   // As of the last flush.
   virtual ChannelSummary summary(std::uint32_t channel) const = 0;
 
-  // Samples that can be pushed before the totals change.
-  virtual std::uint32_t room() const = 0;
+  // Samples that can be pushed, at the cost of a copy, before the totals change. At least 1 after a flush.
+  std::uint32_t room() const { return room_; }
 
   const StreamSettings& settings() const { return settings_; }
   std::uint64_t samples() const { return samples_; }    // Every sample pushed, forgotten or not.
@@ -60,6 +62,7 @@ class Accumulator {
 
   StreamSettings settings_;
   std::uint32_t revision_ = 0;
+  std::uint32_t room_ = 0;
   std::uint64_t samples_ = 0;
 };
 

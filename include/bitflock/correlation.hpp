@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bitflock/arena.hpp"
+#include "bitflock/budget.hpp"
+#include "bitflock/detail/stream_layout.hpp"
+#include "bitflock/operator.hpp"
+
+namespace bitflock {
+
+class CountAccumulator;
+class MomentAccumulator;
+
+// Both classes view a flushed accumulator in place, as its correlation matrix with a zero diagonal. A channel whose
+// summary has no samples or no variance has a row and a column of zeros. Call start(), then run() until it returns
+// true. The view then holds until the accumulator's revision() changes. Several views may share an accumulator.
+
+// With `centred` false it is the mean product of the channels read as -1 and +1, and no channel is left out.
+class CountCorrelation final : public Operator {
+ public:
+  struct Workspace {
+    float* scales = nullptr;
+    float* means = nullptr;
+    float* scaled = nullptr;  // The vector being multiplied, so only one product can be under way.
+  };
+
+  static constexpr Workspace carve(Arena& arena, std::uint32_t channels) {
+    const std::uint32_t padded = detail::round_up(channels, detail::kLanes);
+    return {arena.take<float>(padded), arena.take<float>(padded), arena.take<float>(padded)};
+  }
+
+  void start(const CountAccumulator& counts, const Workspace& workspace, bool centred = true);
+  bool run(Budget& budget);
+
+  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  Row row(std::uint32_t index, float* scratch) const override;
+
+ private:
+  const CountAccumulator* counts_ = nullptr;
+  Workspace workspace_;
+  std::uint32_t prepared_ = 0;
+  bool centred_ = true;
+};
+
+// A missing value counts as its channel's mean, which shrinks a correlation by how seldom the two channels overlap. So
+// that an outage shared by some channels does not look like a group, entry (i, j) is then multiplied by the overlap
+// that unrelated outages would give over the true one: n_i n_j / (n n_ij), but at most 2.
+//
+// With `centred` false the product of the means is added back, and each channel is scaled by its root mean square.
+class MomentCorrelation final : public Operator {
+ public:
+  struct Workspace {
+    float* scales = nullptr;
+    float* means = nullptr;
+    float* presences = nullptr;
+    float* row = nullptr;  // For multiply().
+  };
+
+  static constexpr Workspace carve(Arena& arena, std::uint32_t channels) {
+    const std::uint32_t padded = detail::round_up(channels, detail::kLanes);
+    return {arena.take<float>(padded), arena.take<float>(padded), arena.take<float>(padded), arena.take<float>(padded)};
+  }
+
+  void start(const MomentAccumulator& moments, const Workspace& workspace, bool centred = true);
+  bool run(Budget& budget);
+
+  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  Row row(std::uint32_t index, float* scratch) const override;
+
+ private:
+  const MomentAccumulator* moments_ = nullptr;
+  Workspace workspace_;
+  std::uint32_t prepared_ = 0;
+  bool centred_ = true;
+};
+
+}  // namespace bitflock

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bitflock/accumulator.hpp"
+#include "bitflock/arena.hpp"
+#include "bitflock/detail/stream_layout.hpp"
+#include "bitflock/detail/timeline.hpp"
+
+namespace bitflock {
+
+// Counts exactly how often each pair of binary channels differs. The counts depend on the samples alone: not on the
+// processor, the batch, or how pushes and flushes are cut. Memory is 2 p^2 + (30 + batch / 8) p bytes for p channels.
+class CountAccumulator final : public Accumulator {
+ public:
+  struct Workspace {
+    std::uint32_t* counts = nullptr;  // The triangle, a row per detail::Tally, then each channel's latest samples.
+    detail::BitPlane batch;
+  };
+
+  static constexpr bool valid(const StreamSettings& settings) {
+    return detail::within_limits(settings) && settings.detrend == 0;
+  }
+
+  // For valid settings.
+  static constexpr Workspace carve(Arena& arena, const StreamSettings& settings) {
+    const std::uint32_t rows = (detail::kTallies + 1) * detail::round_up(settings.channels, detail::kLanes);
+    return {arena.take<std::uint32_t>(detail::triangle_size(settings.channels) + rows),
+            detail::BitPlane::carve(arena, settings.channels, batch_of(settings))};
+  }
+
+  // Starts an empty stream in a workspace carved for the same settings, which must outlive it. Fails with bad_config or
+  // buffer_too_small. `kernel` lets a test force one; null takes the fastest that this processor runs.
+  Status init(const StreamSettings& settings, const Workspace& workspace, const kernels::CountKernel* kernel = nullptr);
+  // Forgets every sample.
+  void clear();
+
+  // Reads exactly count * sample_bytes() bytes, at any alignment, and ignores bits past the last channel. A `present`
+  // mask is refused with wrong_input. Samples beyond room() make it take in the batch, unsliced.
+  Status push_bits(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present = nullptr) override;
+  // Takes in the batch, as flush() does, without making the totals ready to be viewed. That saves two passes over the
+  // triangle in a loop that only wants room() without a long push.
+  bool update(Budget& budget);
+  bool flush(Budget& budget) override;
+  ChannelSummary summary(std::uint32_t channel) const override;
+
+  // As of the last flush: the weight of all samples, of those in which a channel is 1, and of those in which two
+  // channels differ. Without a half-life, a sample weighs 1.
+  std::uint32_t weight() const { return timeline_.tallies[detail::kTotal]; }
+  std::uint32_t ones(std::uint32_t channel) const { return tally(detail::kTotal)[channel]; }
+  std::uint32_t differences(std::uint32_t first, std::uint32_t second) const;
+  // How often every count was halved because the weight had reached 2^31 - 1. Older samples then count for less.
+  std::uint32_t halvings() const { return timeline_.halvings; }
+
+ private:
+  friend class CountCorrelation;
+  friend class CountSnapshot;
+  friend class MomentAccumulator;
+
+  static constexpr std::uint32_t batch_of(const StreamSettings& settings) {
+    return settings.batch != 0 ? detail::round_up(settings.batch, 32) : kMicrocontroller ? 256 : 2048;
+  }
+
+  std::uint32_t* tally(std::uint32_t row) const { return tallies_ + row * tally_stride_; }
+  std::uint32_t fraction_bits() const;
+  bool set_centred(bool centred, Budget& budget);
+  void recode_row(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries,
+                  bool centre) const;
+  std::uint32_t next_piece() const;
+  void tally_piece();
+  void end_piece();
+  void remember_group();
+  void open_batch();
+
+  const kernels::CountKernel* kernel_ = nullptr;
+  // Differences while samples are taken in. A flush centres them, reversibly: see recode_row().
+  std::uint32_t* triangle_ = nullptr;
+  std::uint32_t* tallies_ = nullptr;
+  std::uint32_t tally_stride_ = 0;
+  detail::BitPlane batch_;
+  std::uint32_t pending_ = 0;
+  std::uint32_t tallied_ = 0;  // Of the pending samples.
+  std::uint32_t cursor_ = 0;
+  std::uint32_t centred_rows_ = 0;
+  ResumePoint resume_ = 0;
+  detail::Timeline timeline_;
+};
+
+}  // namespace bitflock

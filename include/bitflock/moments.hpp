@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bitflock/accumulator.hpp"
+#include "bitflock/arena.hpp"
+#include "bitflock/detail/moment_channel.hpp"
+#include "bitflock/detail/stream_layout.hpp"
+#include "bitflock/detail/timeline.hpp"
+
+namespace bitflock {
+
+class CountAccumulator;
+
+// The largest magnitude that a value may have.
+inline constexpr float kMaxValue = 1e30F;
+
+// Means and co-moments of real channels, or of binary channels with missing values, in single precision. A missing
+// value counts as its channel's mean. Memory is about 4 p^2 + (250 + 4 batch) p bytes for p channels.
+class MomentAccumulator final : public Accumulator {
+ public:
+  struct Workspace {
+    float* products = nullptr;          // A triangle of sums of products of deviations.
+    std::uint32_t* overlaps = nullptr;  // A triangle of the weight with which both channels were present.
+    detail::MomentChannel* channels = nullptr;
+    detail::Trend* trends = nullptr;
+    detail::ValuePlane values;
+    detail::BitPlane bits;  // Shares the memory of `values`.
+    detail::BitPlane present;
+    std::uint32_t* unseen = nullptr;  // A bit for each channel that has no origin yet.
+    float* terms = nullptr;           // Rows of one number per channel, for the kernels.
+    float* tile_products = nullptr;
+    std::uint32_t* tile_counts = nullptr;
+  };
+
+  static constexpr bool valid(const StreamSettings& settings) {
+    return detail::within_limits(settings) && settings.detrend != 1;
+  }
+
+  // For valid settings.
+  static constexpr Workspace carve(Arena& arena, const StreamSettings& settings) {
+    const std::uint32_t padded = detail::round_up(settings.channels, detail::kLanes);
+    const std::uint32_t pairs = detail::triangle_size(settings.channels) + detail::kLanes;
+    const std::uint32_t batch = batch_of(settings);
+    Workspace workspace;
+    workspace.products = arena.take<float>(pairs);
+    workspace.overlaps = arena.take<std::uint32_t>(pairs);
+    workspace.channels = arena.take<detail::MomentChannel>(settings.channels);
+    workspace.trends = arena.take<detail::Trend>(settings.detrend != 0 ? settings.channels : 0);
+    Arena shared = arena;
+    workspace.bits = detail::BitPlane::carve(shared, settings.channels, kBitsPerValue * batch);
+    workspace.values = {arena.take<float>(std::uint64_t{batch + 1} * padded), (batch + 1) * detail::kLanes};
+    arena.cover(shared);
+    workspace.present = detail::BitPlane::carve(arena, settings.channels, kBitsPerValue * batch);
+    workspace.unseen = arena.take<std::uint32_t>((settings.channels + 31) / 32);
+    workspace.terms = arena.take<float>(kTerms * padded);
+    workspace.tile_products = arena.take<float>(detail::kTileRows * padded);
+    workspace.tile_counts = arena.take<std::uint32_t>(4 * detail::kTileRows * padded);
+    return workspace;
+  }
+
+  // Starts an empty stream in a workspace carved for the same settings, which must outlive it. Fails with bad_config or
+  // buffer_too_small. `kernel` lets a test force one; null takes the fastest that this processor runs.
+  Status init(const StreamSettings& settings, const Workspace& workspace,
+              const kernels::MomentKernel* kernel = nullptr);
+  // Forgets every sample.
+  void clear();
+
+  // Bits read as -1 and +1. A batch holds bits or values, so a change from one to the other takes in the batch.
+  Status push_bits(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present = nullptr) override;
+  // Adds `count` rows of one value per channel. `present` is null, or packed like samples of bits with 0 for a missing
+  // value, which may then hold anything. NaN, or a magnitude above kMaxValue, refuses the whole call with not_finite.
+  Status push_values(const float* samples, std::size_t count, const std::uint8_t* present = nullptr,
+                     Fault* fault = nullptr);
+  // The same, for readings whose changes are too small for a float to hold beside their level.
+  Status push_values(const double* samples, std::size_t count, const std::uint8_t* present = nullptr,
+                     Fault* fault = nullptr);
+
+  // Appends the stream that `counts` has seen, reading its bits as `low` and `high`; both accumulators are flushed.
+  // Refuses another number of channels (snapshot_other_size), another half-life or any detrending
+  // (snapshot_other_settings), and levels that push_values() would refuse (not_finite).
+  Status absorb(CountAccumulator& counts, float low = -1, float high = 1);
+
+  bool flush(Budget& budget) override;
+  // With detrending, it describes what is left after the moving mean. A variance beyond a float's range saturates.
+  ChannelSummary summary(std::uint32_t channel) const override;
+
+  // As in CountAccumulator.
+  std::uint32_t weight() const { return timeline_.tallies[detail::kTotal]; }
+  std::uint32_t halvings() const { return timeline_.halvings; }
+  // The weight of the samples in which both channels were present, as of the last flush. They may be one channel.
+  std::uint32_t overlap(std::uint32_t first, std::uint32_t second) const;
+
+ private:
+  friend class MomentCorrelation;
+  friend class MomentMerge;
+  friend class MomentSnapshot;
+
+  static constexpr std::uint32_t kBitsPerValue = kMicrocontroller ? 4 : 8;  // A batch of bits is this much longer.
+  static constexpr std::uint32_t kTerms = 7;
+
+  static constexpr std::uint32_t batch_of(const StreamSettings& settings) {
+    return settings.batch != 0 ? detail::round_up(settings.batch, 32) : kMicrocontroller ? 64 : 256;
+  }
+
+  const kernels::MomentKernel* kernel_ = nullptr;
+  Workspace workspace_;
+  std::uint32_t pending_ = 0;
+  std::uint32_t cursor_ = 0;
+  ResumePoint resume_ = 0;
+  detail::Timeline timeline_;
+};
+
+}  // namespace bitflock

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bitflock/accumulator.hpp"
+#include "bitflock/status.hpp"
+
+namespace bitflock {
+
+// A lock-free ring of packed samples between one producer, such as an interrupt handler, and one consumer. It uses only
+// atomic loads and stores, so it works on a Cortex-M0. A sample that finds it full is dropped, and counted.
+class SampleQueue {
+ public:
+  // Samples that lie back to back.
+  struct Run {
+    const std::uint8_t* samples = nullptr;
+    std::uint32_t count = 0;
+  };
+
+  // The size of a buffer that holds `capacity` samples.
+  static constexpr std::size_t bytes_needed(std::uint32_t channels, std::uint32_t capacity) {
+    return sample_bytes(channels) * (std::size_t{capacity} + 1);
+  }
+
+  // Call before either side runs. The caller owns the buffer, which needs no alignment. Fails with bad_config, or with
+  // buffer_too_small if not even one sample fits.
+  Status init(std::uint32_t channels, void* buffer, std::size_t bytes);
+
+  // The producer's side. Copies one sample, or returns false having dropped it.
+  bool push(const std::uint8_t* sample);
+  // Copies as many of `count` samples as fit, such as half a DMA buffer, and returns that number. The rest are dropped.
+  std::uint32_t push(const std::uint8_t* samples, std::uint32_t count);
+
+  // The consumer's side. The oldest samples, up to the end of the buffer: an empty run means an empty queue. They stay
+  // in place until release().
+  Run peek() const;
+  // Frees the first `count` samples of the latest run.
+  void release(std::uint32_t count);
+
+  // From either side.
+  std::uint32_t channels() const { return channels_; }
+  std::uint32_t capacity() const;
+  std::uint32_t size() const;
+  std::uint32_t dropped() const;  // Stops at 2^32 - 1.
+
+ private:
+  void drop(std::uint32_t count);
+
+  std::uint8_t* buffer_ = nullptr;
+  std::uint32_t sample_bytes_ = 0;
+  std::uint32_t end_ = 0;   // This and the next two are offsets in bytes. One slot always stays empty.
+  std::uint32_t head_ = 0;  // Only the producer writes it.
+  std::uint32_t tail_ = 0;  // Only the consumer writes it.
+  std::uint32_t dropped_ = 0;
+  std::uint32_t channels_ = 0;
+};
+
+}  // namespace bitflock
