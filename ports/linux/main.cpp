@@ -17,5 +17,6 @@ int main(int argc, char** argv) {
                   "Exit status: 0 with any verdict, 1 for bad input or a failed solve, 2 for wrong usage.",
                   BITFLOCK_VERSION_TEXT);
 
+  add_simulate(program);
   return program.run(argc, argv);
 }

@@ -6,6 +6,8 @@
 
 namespace bitflock::test {
 
+inline bool near(double value, double expected, double tolerance) { return std::abs(value - expected) <= tolerance; }
+
 inline int spin(std::uint32_t state, std::size_t channel) { return (state >> channel & 1U) != 0 ? 1 : -1; }
 
 // The Ising blockmodel's probability of every state, straight from its definition.
