@@ -21,8 +21,8 @@ class CountCorrelation final : public Operator {
  public:
   struct Workspace {
     float* scales = nullptr;
-    float* means = nullptr;
-    float* scaled = nullptr;  // The vector being multiplied, so only one product can be under way.
+    float* scaled = nullptr;  // This and the next belong to multiply(), so only one product can be under way.
+    float* sums = nullptr;
   };
 
   static constexpr Workspace carve(Arena& arena, std::uint32_t channels) {
@@ -37,8 +37,11 @@ class CountCorrelation final : public Operator {
   Row row(std::uint32_t index, float* scratch) const override;
 
  private:
+  float mean(std::uint32_t channel) const;
+
   const CountAccumulator* counts_ = nullptr;
   Workspace workspace_;
+  float per_weight_ = 0;
   std::uint32_t prepared_ = 0;
   bool centred_ = true;
 };

@@ -64,23 +64,24 @@ class CountAccumulator final : public Accumulator {
 
   std::uint32_t* tally(std::uint32_t row) const { return tallies_ + row * tally_stride_; }
   std::uint32_t fraction_bits() const;
+  float variance(std::uint32_t channel) const;
   bool set_centred(bool centred, Budget& budget);
-  void recode_row(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries,
-                  bool centre) const;
-  std::uint32_t next_piece() const;
-  void tally_piece();
+  void recode(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries, bool centre) const;
+  void begin_piece();
+  void tally_piece(std::uint32_t channels);
   void end_piece();
-  void remember_group();
+  void close_group(std::uint32_t group);
   void open_batch();
 
   const kernels::CountKernel* kernel_ = nullptr;
-  // Differences while samples are taken in. A flush centres them, reversibly: see recode_row().
+  // Differences while samples are taken in. A flush centres them, reversibly: see recode().
   std::uint32_t* triangle_ = nullptr;
   std::uint32_t* tallies_ = nullptr;
   std::uint32_t tally_stride_ = 0;
   detail::BitPlane batch_;
   std::uint32_t pending_ = 0;
   std::uint32_t tallied_ = 0;  // Of the pending samples.
+  std::uint32_t piece_ = 0;    // Samples being tallied.
   std::uint32_t cursor_ = 0;
   std::uint32_t centred_rows_ = 0;
   ResumePoint resume_ = 0;

@@ -17,10 +17,10 @@ enum Tally : std::uint8_t { kTotal, kNear, kFar, kFirstMark, kTallies = kFirstMa
 struct Timeline {
   static constexpr std::uint32_t kWeightLimit = 0x7FFFFFFF;
   static constexpr std::uint32_t kEpochs = 8;
-  static constexpr std::uint32_t kNoMark = kSegments;
+  static constexpr std::uint32_t kNoMark = kSegments - 1;
 
   void start(std::uint32_t samples_to_half);
-  // Sets `weight`, and returns the length of the epoch.
+  // Sets `epoch` and `weight`, and returns the length of the epoch, which may be 0.
   std::uint32_t enter_epoch(std::uint32_t index);
 
   // Samples to come that have the same weight, with no halving between them. At least 1.

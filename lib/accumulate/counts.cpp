@@ -1,0 +1,259 @@
+#include "bitflock/counts.hpp"
+
+#include <algorithm>
+
+#include "accumulate/batch.hpp"
+#include "accumulate/history.hpp"
+#include "support/resumable.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock {
+
+using detail::kFar;
+using detail::kFirstMark;
+using detail::kNear;
+using detail::kTallies;
+using detail::kTotal;
+using detail::triangle_size;
+using detail::words_of;
+
+namespace {
+
+constexpr std::uint32_t kTallyChannels = kMicrocontroller ? 16 : 128;  // In one slice.
+constexpr std::uint32_t kHalvingRun = 1024;
+
+// part / whole in units of 2^-32, for part <= whole < 2^31; just under 1 when they are equal.
+std::uint32_t fraction(std::uint32_t part, std::uint32_t whole) {
+  if (part >= whole) return 0xFFFFFFFF;
+  if constexpr (!kMicrocontroller) return static_cast<std::uint32_t>((std::uint64_t{part} << 32) / whole);
+  std::uint32_t quotient = 0;
+  for (int bit = 0; bit < 32; ++bit) {
+    part *= 2;
+    quotient *= 2;
+    if (part >= whole) part -= whole, ++quotient;
+  }
+  return quotient;
+}
+
+}  // namespace
+
+Status CountAccumulator::init(const StreamSettings& settings, const Workspace& workspace,
+                              const kernels::CountKernel* kernel) {
+  if (!valid(settings)) return Status::bad_config;
+  if (workspace.counts == nullptr) return Status::buffer_too_small;
+  settings_ = settings;
+  settings_.batch = batch_of(settings);
+  kernel_ = kernel != nullptr ? kernel : &kernels::fastest_count_kernel();
+  triangle_ = workspace.counts;
+  tallies_ = triangle_ + triangle_size(settings.channels);
+  tally_stride_ = detail::round_up(settings.channels, detail::kLanes);
+  batch_ = workspace.batch;
+  clear();
+  return Status::ok;
+}
+
+void CountAccumulator::clear() {
+  std::fill(triangle_, tally(kTallies + 1), 0);
+  timeline_.start(settings_.half_life);
+  samples_ = 0;
+  centred_rows_ = 0;
+  resume_ = 0;
+  ++revision_;
+  open_batch();
+}
+
+void CountAccumulator::open_batch() {
+  pending_ = 0;
+  room_ = std::min(settings_.batch, timeline_.weight_room());
+}
+
+Status CountAccumulator::push_bits(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present) {
+  if (present != nullptr) return Status::wrong_input;
+  const auto bytes = static_cast<std::uint32_t>(sample_bytes(settings_.channels));
+  if (!kMicrocontroller && count == 1 && room_ != 0) {
+    --room_;
+    ++samples_;
+    kernels::scatter_one(samples, bytes, batch_, pending_++);
+    return Status::ok;
+  }
+  if (kernel_ == nullptr) return Status::not_initialised;
+  while (count != 0) {
+    if (room_ == 0) {
+      Budget unlimited;
+      update(unlimited);
+    }
+    const auto run = static_cast<std::uint32_t>(std::min<std::size_t>(count, room_));
+    kernel_->scatter(samples, run, bytes, batch_, pending_);
+    pending_ += run;
+    room_ -= run;
+    samples_ += run;
+    samples += run * bytes;
+    count -= run;
+  }
+  return Status::ok;
+}
+
+// A piece lies in one segment, and is either whole words or part of one. The stream's first samples, which lack an
+// earlier one to be compared with, have pieces of their own.
+void CountAccumulator::begin_piece() {
+  piece_ = std::min(pending_ - tallied_, timeline_.segment_left);
+  if (timeline_.history < kFarLag) piece_ = std::min(piece_, timeline_.history == 0 ? 1 : kFarLag - timeline_.history);
+  piece_ = tallied_ % 32 == 0 && piece_ >= 32 ? piece_ & ~31U : std::min(piece_, 32 - tallied_ % 32);
+}
+
+void CountAccumulator::tally_piece(std::uint32_t channels) {
+  const std::uint32_t weight = timeline_.weight;
+  kernel_->tally({batch_,
+                  tally(kTallies),
+                  tallies_,
+                  tally_stride_,
+                  cursor_,
+                  std::min(cursor_ + channels, settings_.channels),
+                  tallied_ / 32,
+                  words_of(tallied_ + piece_),
+                  piece_ >= 32 ? ~0U : ((1U << piece_) - 1) << tallied_ % 32,
+                  {weight, timeline_.history > 0 ? weight : 0, timeline_.history == kFarLag ? weight : 0}});
+}
+
+void CountAccumulator::end_piece() {
+  tallied_ += piece_;
+  const std::uint32_t dropped = timeline_.advance(piece_);
+  if (dropped == detail::Timeline::kNoMark) return;
+  for (std::uint32_t channel = 0; channel < settings_.channels; ++channel) {
+    detail::end_segment(tally(kFirstMark) + channel, tally_stride_, dropped, ones(channel));
+  }
+}
+
+// Keeps each channel's latest 32 samples for the next batch's lags, before encoding scrambles them.
+void CountAccumulator::close_group(std::uint32_t group) {
+  const std::uint32_t words = words_of(pending_), padding = 32 * words - pending_;
+  std::uint32_t* history = tally(kTallies) + 32 * group;
+  const std::uint32_t* last = batch_.group(group) + 32 * (words - 1);
+  const std::uint32_t* before = words > 1 ? last - 32 : history;
+  const std::uint32_t lanes = std::min<std::uint32_t>(32, tally_stride_ - 32 * group);
+  for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+    history[lane] = last[lane] << padding | before[lane] >> 1 >> (31 - padding);
+  }
+  kernel_->encode(batch_.group(group), words);
+}
+
+bool CountAccumulator::update(Budget& budget) {
+  if (pending_ == 0) return true;
+  const std::uint32_t channels = settings_.channels, words = words_of(pending_);
+  const std::uint32_t entries = triangle_size(channels) + kTallies * tally_stride_;
+  BITFLOCK_BEGIN(resume_);
+  room_ = 0;
+  ++revision_;
+  BITFLOCK_AWAIT(set_centred(false, budget));
+
+  for (cursor_ = 0; cursor_ < words_of(channels); ++cursor_) {
+    BITFLOCK_PAUSE();
+    detail::transpose_group(*kernel_, batch_.group(cursor_), pending_);
+    budget.spend(detail::kTransposeCost * words);
+  }
+  for (tallied_ = 0; tallied_ < pending_; end_piece()) {
+    begin_piece();
+    for (cursor_ = 0; cursor_ < channels; cursor_ += kTallyChannels) {
+      BITFLOCK_PAUSE();
+      tally_piece(kTallyChannels);
+      budget.spend(kTallyChannels * (70 + 40 * words_of(piece_)));
+    }
+  }
+  for (cursor_ = 0; cursor_ < words_of(channels); ++cursor_) {
+    BITFLOCK_PAUSE();
+    close_group(cursor_);
+    budget.spend(400 + 100 * words);
+  }
+  for (cursor_ = 0; cursor_ < channels; cursor_ += kernel_->tile_rows) {
+    BITFLOCK_PAUSE();
+    kernel_->add_differences({batch_, batch_, triangle_ + triangle_size(cursor_), cursor_,
+                              std::min(cursor_ + kernel_->tile_rows, channels), words, timeline_.weight});
+    budget.spend(100 + kernel_->tile_rows * cursor_ * detail::pair_cost(words));
+  }
+
+  if (timeline_.end_batch()) {
+    for (cursor_ = 0; cursor_ < entries; cursor_ += kHalvingRun) {
+      BITFLOCK_PAUSE();
+      std::for_each(triangle_ + cursor_, triangle_ + std::min(cursor_ + kHalvingRun, entries),
+                    [](std::uint32_t& entry) { entry /= 2; });
+      budget.spend(6 * kHalvingRun);
+    }
+  }
+  open_batch();
+  BITFLOCK_END;
+}
+
+bool CountAccumulator::flush(Budget& budget) { return update(budget) && set_centred(true, budget); }
+
+// Centred entries carry as many fractional bits as the weight leaves free.
+std::uint32_t CountAccumulator::fraction_bits() const {
+  return static_cast<std::uint32_t>(__builtin_clz(weight() | 1)) - 1;
+}
+
+// A centred entry is the differences that two independent channels would have, less the differences counted, in fixed
+// point: 2 n times the covariance of the bits. All cancellation happens here, in integers, and can be undone exactly.
+void CountAccumulator::recode(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries,
+                              bool centre) const {
+  const std::uint32_t shift = fraction_bits();
+  kernel_->recode({entries, tally(kTotal) + first, count, ones(row) << shift, fraction(ones(row), weight()), shift,
+                   centre ? shift : 0, centre ? 0 : shift});
+}
+
+bool CountAccumulator::set_centred(bool centred, Budget& budget) {
+  while (centred_rows_ != (centred ? settings_.channels : 0)) {
+    const std::uint32_t row = centred ? centred_rows_++ : --centred_rows_;
+    recode(row, 0, row, triangle_ + triangle_size(row), centred);
+    budget.spend(300 + 16 * row);
+    if (budget.empty()) return false;
+  }
+  return true;
+}
+
+std::uint32_t CountAccumulator::differences(std::uint32_t first, std::uint32_t second) const {
+  if (first == second) return 0;
+  const std::uint32_t row = std::max(first, second), column = std::min(first, second);
+  std::uint32_t entry = triangle_[triangle_size(row) + column];
+  if (row < centred_rows_) recode(row, column, 1, &entry, false);
+  return entry;
+}
+
+// Of the channel read as -1 and +1.
+float CountAccumulator::variance(std::uint32_t channel) const {
+  const std::uint32_t on = ones(channel), off = weight() - on;
+  if (timeline_.negligible(std::min(on, off))) return 0;
+  return 4 * static_cast<float>(on) * static_cast<float>(off) / square(static_cast<float>(weight()));
+}
+
+ChannelSummary CountAccumulator::summary(std::uint32_t channel) const {
+  ChannelSummary result;
+  if (weight() == 0) return result;
+  const auto total = static_cast<float>(weight());
+  const std::uint32_t on = ones(channel), off = weight() - on;
+  result.samples = detail::effective_samples(weight(), timeline_.squares);
+  result.mean = static_cast<float>(static_cast<std::int32_t>(on - off)) / total;
+  result.variance = variance(channel);
+  if (result.variance == 0) return result;
+
+  const float deviation = square_root(result.variance);
+  result.skewness = -2 * result.mean / deviation;
+  result.kurtosis = 1 + square(result.skewness);
+  const auto lag = [&](std::uint32_t row) {
+    return detail::lag_correlation(4 * static_cast<float>(tally(row)[channel]), timeline_.tallies[row], result.variance,
+                                   result.samples);
+  };
+  result.near_lag = lag(kNear);
+  result.far_lag = lag(kFar);
+
+  // Rates of the rarer value keep their precision in a channel that is nearly always on.
+  const float rate = static_cast<float>(std::min(on, off)) / total;
+  for (std::uint32_t segment = 0; segment < kSegments; ++segment) {
+    const std::uint32_t size = detail::segment_weight(timeline_.tallies, 1, segment);
+    if (size == 0) continue;
+    const std::uint32_t inside = std::min(detail::segment_weight(tallies_ + channel, tally_stride_, segment), size);
+    const float excess = static_cast<float>(on < off ? inside : size - inside) / static_cast<float>(size) - rate;
+    result.segments[segment] = (on < off ? 2 : -2) * excess / deviation * square_root(static_cast<float>(size) / total);
+  }
+  return result;
+}
+
+}  // namespace bitflock

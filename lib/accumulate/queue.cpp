@@ -1,0 +1,79 @@
+#include "bitflock/queue.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace bitflock {
+namespace {
+
+// Each side publishes its own offset after it has finished with the bytes behind it.
+[[gnu::always_inline]] inline std::uint32_t observe(const std::uint32_t& shared) {
+  return __atomic_load_n(&shared, __ATOMIC_ACQUIRE);
+}
+[[gnu::always_inline]] inline void publish(std::uint32_t& shared, std::uint32_t value) {
+  __atomic_store_n(&shared, value, __ATOMIC_RELEASE);
+}
+
+constexpr std::size_t kMaxBytes = 0x7FFFFFFF;
+
+}  // namespace
+
+Status SampleQueue::init(std::uint32_t channels, void* buffer, std::size_t bytes) {
+  if (channels == 0 || channels > kMaxChannels) return Status::bad_config;
+  if (buffer == nullptr || bytes < bytes_needed(channels, 1)) return Status::buffer_too_small;
+  *this = {};
+  buffer_ = static_cast<std::uint8_t*>(buffer);
+  channels_ = channels;
+  sample_bytes_ = static_cast<std::uint32_t>(sample_bytes(channels));
+  end_ = static_cast<std::uint32_t>(std::min(bytes, kMaxBytes)) / sample_bytes_ * sample_bytes_;
+  return Status::ok;
+}
+
+bool SampleQueue::push(const std::uint8_t* sample) {
+  std::uint8_t* slot = buffer_ + head_;
+  std::uint32_t bytes = sample_bytes_;
+  std::uint32_t next = head_ + bytes;
+  if (next == end_) next = 0;
+  if (next == observe(tail_)) {
+    drop(1);
+    return false;
+  }
+  std::memcpy(slot, sample, bytes);
+  publish(head_, next);
+  return true;
+}
+
+std::uint32_t SampleQueue::push(const std::uint8_t* samples, std::uint32_t count) {
+  const std::uint32_t taken = std::min(count, capacity() - size());
+  if (taken != count) drop(count - taken);
+  if (taken == 0) return 0;
+  const std::uint32_t bytes = taken * sample_bytes_, before_end = std::min(bytes, end_ - head_);
+  std::memcpy(buffer_ + head_, samples, before_end);
+  std::memcpy(buffer_, samples + before_end, bytes - before_end);
+  publish(head_, head_ + bytes < end_ ? head_ + bytes : head_ + bytes - end_);
+  return taken;
+}
+
+void SampleQueue::drop(std::uint32_t count) { publish(dropped_, dropped_ + std::min(count, ~dropped_)); }
+
+SampleQueue::Run SampleQueue::peek() const {
+  const std::uint32_t head = observe(head_);
+  if (head == tail_) return {};
+  return {buffer_ + tail_, ((head > tail_ ? head : end_) - tail_) / sample_bytes_};
+}
+
+void SampleQueue::release(std::uint32_t count) {
+  const std::uint32_t next = tail_ + count * sample_bytes_;
+  publish(tail_, next == end_ ? 0 : next);
+}
+
+std::uint32_t SampleQueue::capacity() const { return end_ == 0 ? 0 : end_ / sample_bytes_ - 1; }
+
+std::uint32_t SampleQueue::size() const {
+  const std::uint32_t tail = observe(tail_), head = observe(head_);
+  return head == tail ? 0 : (head > tail ? head - tail : head + end_ - tail) / sample_bytes_;
+}
+
+std::uint32_t SampleQueue::dropped() const { return observe(dropped_); }
+
+}  // namespace bitflock

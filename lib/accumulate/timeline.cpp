@@ -1,0 +1,98 @@
+#include <algorithm>
+
+#include "accumulate/history.hpp"
+
+namespace bitflock::detail {
+namespace {
+
+constexpr std::uint32_t kShortestSegment = 8;
+constexpr std::uint16_t kGrowth[Timeline::kEpochs] = {32768, 35734, 38968, 42495,
+                                                      46341, 50535, 55109, 60097};  // 2^(k/8)
+
+}  // namespace
+
+void Timeline::start(std::uint32_t samples_to_half) {
+  *this = {};
+  half_life = samples_to_half;
+  segment_left = kShortestSegment;
+  if (half_life == 0) return;
+  for (std::uint32_t index = 0; epoch_left == 0; ++index) epoch_left = enter_epoch(index);
+}
+
+std::uint32_t Timeline::enter_epoch(std::uint32_t index) {
+  epoch = index;
+  // The total tends to 2.8 half-lives of the first epoch's weight, which this keeps below kWeightLimit.
+  weight = kGrowth[index];
+  for (std::uint32_t length = half_life >> 14; length != 0; length >>= 1) weight >>= 1;
+  return (index + 1) * half_life / kEpochs - index * half_life / kEpochs;
+}
+
+std::uint32_t Timeline::weight_room() const {
+  const std::uint32_t room = (kWeightLimit - tallies[kTotal]) / weight;
+  return half_life == 0 ? room : std::min(room, epoch_left);
+}
+
+std::uint32_t Timeline::advance(std::uint32_t samples) {
+  const std::uint32_t added = samples * weight;
+  tallies[kTotal] += added;
+  tallies[kNear] += history == 0 ? added - weight : added;
+  tallies[kFar] += added - std::min(samples, kFarLag - history) * weight;
+  history = std::min(history + samples, kFarLag);
+  squares += std::uint64_t{added} * weight;
+  if (half_life != 0) epoch_left -= samples;
+
+  segment_left -= samples;
+  if (segment_left != 0) return kNoMark;
+  std::uint32_t weights[kSegments];
+  for (std::uint32_t segment = 0; segment < kSegments; ++segment)
+    weights[segment] = segment_weight(tallies, 1, segment);
+  const std::uint32_t dropped = lightest_pair(weights, kSegments);
+  end_segment(tallies + kFirstMark, 1, dropped, tallies[kTotal]);
+  segment_left = std::max(tallies[kTotal] / weight / (kSegments - 1), kShortestSegment);
+  return dropped;
+}
+
+bool Timeline::end_batch() {
+  bool forgets = false;
+  while (half_life != 0 && epoch_left == 0) {
+    forgets = forgets || epoch == kEpochs - 1;
+    epoch_left = enter_epoch((epoch + 1) % kEpochs);
+  }
+  if (!forgets) {
+    if (tallies[kTotal] <= kWeightLimit - weight) return false;
+    ++halvings;
+  }
+  for (std::uint32_t& tally : tallies) tally /= 2;
+  squares /= 4;
+  return true;
+}
+
+std::uint32_t segment_weight(const std::uint32_t* tallies, std::uint32_t stride, std::uint32_t segment) {
+  const std::uint32_t end = tallies[(segment + 1 < kSegments ? kFirstMark + segment : std::uint32_t{kTotal}) * stride];
+  return segment == 0 ? end : end - tallies[(kFirstMark + segment - 1) * stride];
+}
+
+std::uint32_t lightest_pair(const std::uint32_t* weights, std::uint32_t count) {
+  std::uint32_t best = 0;
+  for (std::uint32_t first = 0; first + 1 < count; ++first) {
+    if (weights[first] == 0 || weights[first + 1] == 0) return first;  // Joining an empty segment loses nothing.
+    if (weights[first] + weights[first + 1] < weights[best] + weights[best + 1]) best = first;
+  }
+  return best;
+}
+
+float effective_samples(std::uint32_t weight, std::uint64_t squares) {
+  if (squares == 0) return 0;
+  // Converting 64 bits at once would link double-precision helpers on some targets.
+  const float sum = static_cast<float>(static_cast<std::uint32_t>(squares >> 32)) * 0x1p32F +
+                    static_cast<float>(static_cast<std::uint32_t>(squares));
+  return static_cast<float>(weight) * (static_cast<float>(weight) / sum);
+}
+
+float lag_correlation(float changes, std::uint32_t pairs, float variance, float samples) {
+  if (pairs == 0 || samples <= 1) return 0;
+  const float unbiased = variance * samples / (samples - 1);
+  return std::max(1 - changes / (2 * static_cast<float>(pairs) * unbiased), -1.0F);
+}
+
+}  // namespace bitflock::detail

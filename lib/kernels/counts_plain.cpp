@@ -1,0 +1,53 @@
+// The reference that every other count kernel is tested against.
+
+#include "kernels/bit_loops.hpp"
+#include "kernels/triangle_loops.hpp"
+
+namespace bitflock::kernels {
+namespace {
+
+struct Plain {
+  static constexpr std::uint32_t kWidth = 1;
+  static std::uint32_t count(std::uint32_t bits) { return byte_counts(bits); }
+  static std::uint32_t total(std::uint32_t counts) { return add_bytes(counts); }
+};
+
+void transpose_plainly(std::uint32_t* group, std::uint32_t words) {
+  for (; words > 0; --words, group += 32) {
+    for (std::uint32_t step = 16, mask = 0xFFFF; step > 0; step /= 2, mask ^= mask << step) {
+      for (std::uint32_t index = 0; index < 32; ++index) {
+        if ((index & step) == 0) swap_fields(group[index], group[index + step], step, mask);
+      }
+    }
+  }
+}
+
+void add_differences_plainly(const DifferenceJob& job) {
+  std::uint32_t* out = job.triangle;
+  for (std::uint32_t row = job.first_row; row < job.end_row; ++row) {
+    for (std::uint32_t column = 0; column < row; ++column) {
+      const std::uint32_t* own = job.rows.channel(row);
+      const std::uint32_t* other = job.columns.channel(column);
+      std::uint32_t distance = 0;
+      for (std::uint32_t word = 0; word < job.words; ++word) {
+        distance += Plain::total(Plain::count(own[32 * word] ^ other[32 * word]));
+      }
+      *out++ += job.weight * distance;
+    }
+  }
+}
+
+}  // namespace
+
+const CountKernel kPlainCounts = {"plain",
+                                  1,
+                                  scatter_words,
+                                  transpose_plainly,
+                                  tally<Plain>,
+                                  leave_unencoded,
+                                  add_differences_plainly,
+                                  recode<1>,
+                                  scaled_row<1>,
+                                  multiply<1, 1>};
+
+}  // namespace bitflock::kernels

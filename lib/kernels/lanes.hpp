@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+
+// The compiler's vector types, for loops that are written once for every width. Width 1 is a plain scalar.
+//
+// A file for one instruction set includes this header, and the loops built on it, after its target pragma. They sit in
+// an unnamed namespace so that the linker cannot swap one file's copy for another's.
+
+#define BITFLOCK_INLINE [[gnu::always_inline]] inline
+#define BITFLOCK_UNROLL _Pragma("GCC unroll 32")
+
+namespace bitflock::kernels {
+namespace {
+
+template <class T, std::uint32_t width>
+struct VectorOf {
+  typedef T Type __attribute__((vector_size(width * sizeof(T))));
+};
+template <class T>
+struct VectorOf<T, 1> {
+  using Type = T;
+};
+
+template <std::uint32_t width>
+using Words = typename VectorOf<std::uint32_t, width>::Type;
+template <std::uint32_t width>
+using Ints = typename VectorOf<std::int32_t, width>::Type;
+template <std::uint32_t width>
+using Floats = typename VectorOf<float, width>::Type;
+
+template <std::uint32_t width, class T>
+BITFLOCK_INLINE typename VectorOf<T, width>::Type load(const T* data) {
+  if constexpr (width == 1) {
+    return *data;
+  } else {
+    typedef T Unaligned __attribute__((vector_size(width * sizeof(T)), aligned(sizeof(T))));
+    return *reinterpret_cast<const Unaligned*>(data);
+  }
+}
+
+template <class T, class Vector>
+BITFLOCK_INLINE void store(T* data, Vector vector) {
+  if constexpr (sizeof(Vector) == sizeof(T)) {
+    *data = vector;
+  } else {
+    typedef T Unaligned __attribute__((vector_size(sizeof(Vector)), aligned(sizeof(T))));
+    *reinterpret_cast<Unaligned*>(data) = vector;
+  }
+}
+
+template <std::uint32_t width, class T>
+BITFLOCK_INLINE typename VectorOf<T, width>::Type broadcast(T value) {
+  return value - typename VectorOf<T, width>::Type{};
+}
+
+template <class T, std::uint32_t width, class Vector>
+BITFLOCK_INLINE typename VectorOf<T, width>::Type convert(Vector vector) {
+  if constexpr (width == 1) {
+    return static_cast<T>(vector);
+  } else {
+    return __builtin_convertvector(vector, typename VectorOf<T, width>::Type);
+  }
+}
+
+// Zeroes all but the first `count` lanes. The count may be negative, or more than the width.
+template <std::uint32_t width, class Vector>
+BITFLOCK_INLINE Vector keep_first(Vector vector, std::int32_t count) {
+  static constexpr std::int32_t kIndices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  return load<width>(kIndices) < count ? vector : Vector{};
+}
+
+template <std::uint32_t width>
+BITFLOCK_INLINE float sum_of(Floats<width> vector) {
+  if constexpr (width == 1) {
+    return vector;
+  } else {
+    struct Halves {
+      Floats<width / 2> low, high;
+    };
+    const Halves halves = __builtin_bit_cast(Halves, vector);
+    return sum_of<width / 2>(halves.low + halves.high);
+  }
+}
+
+}  // namespace
+}  // namespace bitflock::kernels

@@ -1,0 +1,76 @@
+#include "bitflock/correlation.hpp"
+#include "bitflock/counts.hpp"
+#include "kernels/count_kernel.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock {
+
+void CountCorrelation::start(const CountAccumulator& counts, const Workspace& workspace, bool centred) {
+  size_ = counts.settings().channels;
+  counts_ = &counts;
+  workspace_ = workspace;
+  per_weight_ = counts.weight() == 0 ? 0 : 1 / static_cast<float>(counts.weight());
+  prepared_ = 0;
+  centred_ = centred;
+}
+
+bool CountCorrelation::run(Budget& budget) {
+  // A centred entry times this is the covariance of two spins.
+  const float unit = 2 * per_weight_ / static_cast<float>(1U << counts_->fraction_bits());
+  while (prepared_ < size_) {
+    const float variance = centred_ ? counts_->variance(prepared_) : 1;
+    workspace_.scales[prepared_++] = variance == 0 ? 0 : square_root(unit / variance);
+    budget.spend(60);
+    if (budget.empty()) break;
+  }
+  return prepared_ == size_;
+}
+
+float CountCorrelation::mean(std::uint32_t channel) const {
+  return static_cast<float>(static_cast<std::int32_t>(2 * counts_->ones(channel) - counts_->weight())) * per_weight_;
+}
+
+Row CountCorrelation::row(std::uint32_t index, float* scratch) const {
+  counts_->kernel_->scaled_row(reinterpret_cast<const std::int32_t*>(counts_->triangle_), size_, workspace_.scales,
+                               index, scratch);
+  if (!centred_) {
+    const float own = mean(index);
+    for (std::uint32_t column = 0; column < size_; ++column) scratch[column] += own * mean(column);
+    scratch[index] = 0;
+  }
+  return {scratch, nullptr, size_};
+}
+
+std::uint32_t CountCorrelation::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
+  for (std::uint32_t vector = cursor / kMaxChannels, row = cursor % kMaxChannels; vector < x.width;) {
+    const kernels::ProductJob job = {reinterpret_cast<const std::int32_t*>(counts_->triangle_),
+                                     size_,
+                                     x[vector],
+                                     y[vector],
+                                     workspace_.scales,
+                                     workspace_.scaled,
+                                     workspace_.sums};
+    do {
+      const std::uint32_t first = row;
+      row = counts_->kernel_->multiply(job, first);
+      budget.spend(first == 0 ? 20 * size_ : 5 * row * (row - first));
+    } while (row != size_ && !budget.empty());
+
+    if (row == size_) {
+      if (!centred_) {
+        float sum = 0;
+        for (std::uint32_t index = 0; index < size_; ++index) sum += mean(index) * job.x[index];
+        for (std::uint32_t index = 0; index < size_; ++index) {
+          job.y[index] += mean(index) * (sum - mean(index) * job.x[index]);
+        }
+        budget.spend(40 * size_);
+      }
+      row = 0;
+      ++vector;
+    }
+    if (budget.empty() && vector < x.width) return vector * kMaxChannels + row;
+  }
+  return 0;
+}
+
+}  // namespace bitflock
