@@ -6,6 +6,7 @@ namespace bitflock {
 
 inline constexpr std::uint32_t kMaxGroups = 32;
 inline constexpr std::uint32_t kMaxNodes = 1U << 24;
+inline constexpr std::uint32_t kMaxSdpChannels = 16384;  // For Method::sdp, whose proof takes channels^3 / 6 steps.
 
 enum class Input : std::uint8_t {
   binary,  // Packed bits, none missing: exact integer counts.

@@ -6,21 +6,52 @@
 #include "bitflock/accumulator.hpp"
 #include "bitflock/arena.hpp"
 #include "bitflock/config.hpp"
+#include "bitflock/detail/detector_memory.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/result.hpp"
 
 namespace bitflock {
 
-class CountAccumulator;
-class MomentAccumulator;
 class SampleQueue;
+namespace detail {
+class Engine;
+}
 
-// The size of a Detector's buffer.
-constexpr std::uint64_t bytes_needed(const Config& config);
+// ok, too_large (more channels than the input or the method takes) or bad_config.
+constexpr Status check(const Config& config) {
+  const bool graph = config.input == Input::graph, named = config.model != Model::general;
+  const std::uint32_t most = config.method == Method::exact ? kMaxExactChannels
+                             : config.method == Method::sdp ? kMaxSdpChannels
+                             : graph                        ? kMaxNodes
+                                                            : kMaxChannels;
+  if (config.channels > most) return Status::too_large;
+  const StreamSettings stream = detail::stream_settings(config);
+  const bool input_fits = graph ? config.channels != 0 && config.half_life == 0 && config.detrend == 0
+                          : config.input == Input::real
+                              ? MomentAccumulator::valid(stream)
+                              : config.input == Input::binary && CountAccumulator::valid(stream);
+  const bool model_fits =
+      named ? config.groups == 2 && !config.auto_groups && config.channels >= 2 && config.size < config.channels &&
+                  config.model <= Model::dense_subgraph
+            : config.groups >= 2 && config.groups <= kMaxGroups && config.size == 0 && config.method != Method::exact;
+  const bool method_fits = config.method == Method::sdp ? config.rank >= 2 && config.rank <= SdpSolver::kMaxRank
+                                                        : config.method <= Method::exact;
+  return input_fits && model_fits && method_fits && config.confidence >= 0.5F && config.confidence <= 0.999999F
+             ? Status::ok
+             : Status::bad_config;
+}
+
+// The size of a Detector's buffer; 0 if check() refuses the configuration.
+constexpr std::uint64_t bytes_needed(const Config& config) {
+  Arena counter;
+  if (check(config) == Status::ok) detail::DetectorMemory::carve(counter, config, detail::stages_for(config));
+  return counter.used();
+}
 
 // A buffer for one Detector. `config` is a constexpr object at namespace scope.
 template <const Config& config>
 struct Storage {
+  static_assert(check(config) == Status::ok, "a setting is out of range, or two settings conflict");
   alignas(kBufferAlignment) unsigned char bytes[bytes_needed(config)];
 };
 
@@ -30,9 +61,16 @@ class Detector {
  public:
   // Links only the stages that `config` uses.
   template <const Config& config>
-  Status init(Storage<config>& storage);
-  // For sizes known at run time. Links every stage, unless the compiler can see the configuration.
-  Status init(const Config& config, void* buffer, std::size_t bytes);
+  Status init(Storage<config>& storage) {
+    static constexpr detail::Stages kStages = detail::stages_for(config);
+    return build(config, kStages, storage.bytes, sizeof storage.bytes);
+  }
+  // For sizes known at run time. Links every stage.
+  Status init(const Config& config, void* buffer, std::size_t bytes) {
+    return init(config, detail::stages_for(config), buffer, bytes);
+  }
+  // Links only the stages named, which must be those of detail::stages_for(config). The C API goes through this.
+  Status init(const Config& config, const detail::Stages& stages, void* buffer, std::size_t bytes);
 
   // Adds `count` packed samples that lie back to back. `present` (Input::real) is packed alike, with 0 for missing.
   Status push(const std::uint8_t* samples, std::size_t count = 1, const std::uint8_t* present = nullptr);
@@ -53,13 +91,19 @@ class Detector {
   const Result& result() const;
   ChannelResult channel(std::uint32_t index) const;
   const Config& config() const;
-  const Fault& fault() const;  // Details of the latest refusal.
+  const Fault& fault() const { return fault_; }  // Details of the latest refusal.
 
   // The accumulator, for snapshots; null unless the input is of that kind.
   CountAccumulator* counts();
   MomentAccumulator* moments();
   // The correlations (zero diagonal) or the graph behind the latest solve. Valid until the next push or step.
   const Operator* matrix() const;
+
+ private:
+  Status build(const Config& config, const detail::Stages& stages, void* buffer, std::size_t bytes);
+
+  detail::Engine* engine_ = nullptr;
+  Fault fault_;
 };
 
 }  // namespace bitflock

@@ -1,0 +1,28 @@
+#include "detect/channel_noise.hpp"
+
+#include <algorithm>
+
+#include "support/scalar.hpp"
+
+namespace bitflock::detail {
+
+ChannelNoise::ChannelNoise(const ChannelSummary& summary) {
+  const float count = std::max(summary.samples, 2.0F);
+  // A channel that flips at every sample is driven by a clock, not slow: what is in step with it belongs with it.
+  const float most = summary.near_lag < 0 ? 0.8F : 0.998F;
+  const float near = std::clamp(square(summary.near_lag) - 1 / count, 1e-9F, most);  // a^2, less its own noise.
+  const float markov_span = 1 / (1 - near);
+  const float far = square(summary.far_lag) - (4 * markov_span - 2) / count;
+  const float decay = far > 1e-9F ? exponential(logarithm(far / near) * (1.0F / (kFarLag - 1))) : 0;  // phi^2
+  // Slower than a hundredth of the stream is not memory but drift, which the segments measure.
+  const float fitted_span = std::min(1 / (1 - std::min(decay, 0.9999F)), count / 100);
+  memory = 1 + 2 * near * std::max(markov_span, fitted_span);
+  samples = std::max((count - 1) / memory, 1.0F);
+
+  float between = 0;
+  for (const float segment : summary.segments) between += segment * segment;
+  const float mean_span = std::max(std::min(2 * markov_span, count / 50), fitted_span / 2);
+  drift = between * count / (1 + 2 * std::max(summary.near_lag, 0.0F) * mean_span);
+}
+
+}  // namespace bitflock::detail

@@ -1,0 +1,107 @@
+#include "detect/engine.hpp"
+
+#include <algorithm>
+
+#include "support/resumable.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock::detail {
+namespace {
+
+// Fewer channels than this cannot show two groups apart from one.
+constexpr std::uint32_t kFewestToTest = 3;
+
+}  // namespace
+
+Engine::Engine(const Config& config, const Stages& stages, const DetectorMemory& memory)
+    : polarity_(stages.polarity.function), split_(stages.split.function) {
+  scene_.config = config;
+  scene_.memory = memory;
+  scene_.labels = memory.labels;
+  scene_.estimator = stages.estimator;
+  scene_.surprise = -logarithm(1 - config.confidence);
+  for (std::uint32_t i = 0; i < config.channels; ++i) memory.records[i] = {0, label_for(Reason::absent), 0, 0, 0};
+  scene_.source = stages.source.function(scene_, memory.source);
+}
+
+StreamSource* Engine::stream() const {
+  return scene_.config.input != Input::graph ? static_cast<StreamSource*>(scene_.source) : nullptr;
+}
+
+GraphSource* Engine::graph() const {
+  return scene_.config.input == Input::graph ? static_cast<GraphSource*>(scene_.source) : nullptr;
+}
+
+void Engine::restart() {
+  state_ = {};
+  scene_.cursor = 0;
+  scene_.source->restart();
+}
+
+bool Engine::run(Budget& budget) {
+  Result& result = scene_.result;
+  const Config& config = scene_.config;
+  const bool general = !scene_.named_model();
+  BITFLOCK_BEGIN(state_.resume);
+  result = {};
+  scene_.signs = nullptr;
+  BITFLOCK_AWAIT(scene_.source->prepare(budget));
+  if (polarity_ != nullptr) BITFLOCK_AWAIT(run_job(polarity_, scene_.memory.polarity, budget));
+  if (result.assigned >= kFewestToTest) BITFLOCK_AWAIT(scene_.source->test(kEveryone, budget, result.evidence));
+
+  scene_.groups = general ? std::min(config.auto_groups ? 2 : config.groups, result.assigned) : 2;
+  while (result.assigned != 0) {
+    if (general) {
+      BITFLOCK_AWAIT(state_.embedding.run(scene_, budget));
+      BITFLOCK_AWAIT(state_.kmeans.run(scene_, state_.embedding.dimensions(), budget));
+    }
+    if (split_ != nullptr) BITFLOCK_AWAIT(run_job(split_, scene_.memory.split, budget));
+    BITFLOCK_AWAIT(state_.table.build(scene_, general && config.refine, budget));
+    result.more_groups = false;
+    for (state_.group = 0; result.evidence > 1 && !result.more_groups && state_.group < scene_.groups; ++state_.group) {
+      if (state_.table.size(state_.group) < kFewestToTest) continue;
+      BITFLOCK_AWAIT(scene_.source->test(state_.group, budget, state_.evidence));
+      result.more_groups = state_.evidence > 1;
+    }
+    BITFLOCK_AWAIT(state_.margins.run(scene_, state_.table, budget));
+    if (!config.auto_groups || !grow()) break;
+  }
+  judge();
+  BITFLOCK_AWAIT(state_.tracker.run(scene_, state_.margins, budget));
+  published_ = result;
+  restart();
+  BITFLOCK_END;
+}
+
+bool Engine::run_job(Job* job, void* memory, Budget& budget) {
+  state_.job_begun = !job(scene_, memory, !state_.job_begun, budget);
+  return !state_.job_begun;
+}
+
+// Adds a group while one still splits. If the data do not support the last one added, it goes back by one and stops.
+bool Engine::grow() {
+  const Result& result = scene_.result;
+  if (state_.grown_too_far) return false;
+  if (result.more_groups) {
+    if (scene_.groups == scene_.config.groups || 2 * (scene_.groups + 1) > result.assigned) return false;
+    ++scene_.groups;
+    return true;
+  }
+  state_.grown_too_far = scene_.groups > 2 && result.supported_groups < scene_.groups;
+  if (state_.grown_too_far) --scene_.groups;
+  return state_.grown_too_far;
+}
+
+void Engine::judge() {
+  Result& result = scene_.result;
+  if (!(result.evidence > 1) || result.groups < 2) {
+    result.supported_groups = std::min<std::uint8_t>(result.groups, 1);
+    result.doubt = 1;
+    return;
+  }
+  const bool fits = result.supported_groups == scene_.groups && !result.more_groups && !result.drift;
+  result.supported_groups = std::max<std::uint8_t>(result.supported_groups, 2);
+  result.verdict = fits && result.doubt <= 1 - scene_.config.confidence ? Verdict::settled : Verdict::tentative;
+}
+
+}  // namespace bitflock::detail

@@ -1,0 +1,183 @@
+#include "detect/graph_source.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <new>
+
+#include "kernels/vector.hpp"
+#include "support/resumable.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock::detail {
+namespace {
+
+constexpr std::uint32_t kFitSweeps = 10;
+
+}  // namespace
+
+Source* make_graph_source(Scene& scene, void* memory) {
+  static_assert(sizeof(GraphSource) <= sizeof(GraphMemory::Object));
+  Arena arena(memory);
+  const GraphMemory carved = GraphMemory::carve(arena, scene.config);
+  return new (carved.object) GraphSource(scene, carved.diagonal);
+}
+
+std::uint32_t GraphView::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
+  cursor = graph->multiply(x, y, cursor, budget);
+  for (std::uint32_t vector = 0; cursor == 0 && (has_loops || factor != 1) && vector < x.width; ++vector) {
+    for (std::uint32_t i = 0; i < size_; ++i) y[vector][i] = factor * (y[vector][i] - diagonal[i] * x[vector][i]);
+    budget.spend(2 * kernels::pass_cost(size_));
+  }
+  return cursor;
+}
+
+Row GraphView::row(std::uint32_t index, float* scratch) const {
+  const Row row = graph->row(index, scratch);
+  if (factor == 1 && !has_loops) return row;
+  for (std::uint32_t entry = 0; entry < row.count; ++entry) {
+    scratch[entry] = row.column(entry) == index ? 0 : factor * row.values[entry];
+  }
+  return {scratch, row.columns, row.count};
+}
+
+bool GraphSource::prepare(Budget& budget) {
+  BITFLOCK_BEGIN(resume_);
+  sums_ = {};
+  view_.has_loops = false;
+  for (index_ = 0; index_ < scene_.size(); ++index_) BITFLOCK_SPEND(survey(index_));
+  // Fourth powers of the entries must stay in range.
+  view_.factor = sums_.largest > 1e-36F ? 1 / sums_.largest : 1;
+  by_degree_ = !scene_.named_model() && std::fabs(sums_.weight) >= 0.2F * sums_.size;
+  scene_.matrix = &view_;
+  BITFLOCK_END;
+}
+
+std::uint32_t GraphSource::survey(std::uint32_t node) {
+  const Row row = view_.graph->row(node, scene_.memory.scratch.data);
+  float loop = 0, largest = 0, weight = 0, size = 0;
+  for (std::uint32_t entry = 0; entry < row.count; ++entry) {
+    const float value = row.values[entry];
+    if (row.column(entry) == node) {
+      loop = value;
+      continue;
+    }
+    largest = std::max(largest, std::fabs(value));
+    weight += value;
+    size += std::fabs(value);
+  }
+  view_.diagonal[node] = loop;
+  view_.has_loops |= loop != 0;
+  sums_.largest = std::max(sums_.largest, largest);
+  sums_.weight += weight / static_cast<float>(scene_.size());
+  sums_.size += size / static_cast<float>(scene_.size());
+  // A named model fixes the groups' sizes, so there every node needs a place.
+  const bool takes_part = largest != 0 || scene_.named_model();
+  scene_.labels[node] = takes_part ? 0 : label_for(Reason::no_edges);
+  scene_.result.assigned += takes_part ? 1 : 0;
+  return row_cost(row);
+}
+
+bool GraphSource::test(std::uint32_t group, Budget& budget, float& evidence) {
+  BITFLOCK_BEGIN(resume_);
+  BITFLOCK_AWAIT(look(group, budget, evidence));
+  if (group != kEveryone || evidence > 1) BITFLOCK_FINISH;
+  view_.factor = -view_.factor;
+  BITFLOCK_AWAIT(look(group, budget, avoidance_));
+  // Weights of both signs that split well one way also split, less well, the other way.
+  scene_.result.avoiding = avoidance_ > 1 && scene_.config.model != Model::dense_subgraph;
+  if (scene_.result.avoiding) {
+    evidence = avoidance_;
+  } else {
+    view_.factor = -view_.factor;
+  }
+  BITFLOCK_END;
+}
+
+bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
+  const std::uint32_t size = scene_.size(), pass = kernels::pass_cost(size);
+  BITFLOCK_BEGIN(look_resume_);
+  for (index_ = 0; index_ < size; ++index_) scene_.memory.scale[index_] = scene_.in_group(index_, group) ? 1 : 0;
+  BITFLOCK_SPEND(2 * pass);
+  BITFLOCK_AWAIT(scene_.multiply(scene_.memory.scale, scene_.pattern(), budget));
+  BITFLOCK_SPEND(6 * pass);
+  start_fit(group);
+  for (index_ = 0; by_degree_ && index_ < kFitSweeps; ++index_) {
+    BITFLOCK_SPEND(4 * pass);
+    improve_fit();
+  }
+  BITFLOCK_SPEND(3 * pass);
+  kernels::multiply_each(scene_.pattern(), scene_.vector(0), scene_.vector(0), size);
+  sums_ = {};
+  sums_.expected2 = kernels::sum(scene_.pattern(), size);
+  sums_.expected4 = kernels::dot(scene_.pattern(), scene_.pattern(), size);
+  for (index_ = 0; index_ < size; ++index_) BITFLOCK_SPEND(measure_row(index_));
+  evidence = 0;
+  if (!(sums_.variance > 1e-6F * sums_.magnitude)) BITFLOCK_FINISH;  // The fit is exact but for rounding.
+  BITFLOCK_SPEND(3 * pass);
+  start_search();
+  BITFLOCK_AWAIT(scene_.solver.run(budget));
+  evidence = std::max((scene_.solver.value(0) + offset_) / (threshold_ + offset_), 0.0F);
+  BITFLOCK_END;
+}
+
+// The expected weight of an edge is sign_ g_i g_j. The pattern holds the degrees, and the pool's first vector g.
+void GraphSource::start_fit(std::uint32_t group) {
+  const std::uint32_t size = scene_.size();
+  float* degrees = scene_.pattern();
+  kernels::multiply_each(degrees, degrees, scene_.memory.scale, size);
+  members_ = static_cast<float>(scene_.count_members(group));
+  const float total = kernels::sum(degrees, size);
+  sign_ = total < 0 ? -1 : 1;
+  kernels::scale(scene_.vector(0), square_root(sign_ * total / (members_ * (members_ - 1))), scene_.memory.scale, size);
+}
+
+// Moves g towards giving each node its degree without a loop: g_i (sum g - g_i) = degree_i.
+void GraphSource::improve_fit() {
+  float* gains = scene_.vector(0);
+  const float *degrees = scene_.pattern(), total = kernels::sum(gains, scene_.size());
+  for (std::uint32_t i = 0; i < scene_.size(); ++i) {
+    gains[i] = 0.5F * (gains[i] + std::max(sign_ * degrees[i], 0.0F) / std::max(total - gains[i], 1e-12F));
+  }
+}
+
+// Leaves the sum of the row's squared residuals in the diagonal. Absent edges are counted in bulk.
+std::uint32_t GraphSource::measure_row(std::uint32_t node) {
+  scene_.memory.diagonal[node] = 0;
+  if (scene_.memory.scale[node] == 0) return 20;
+  const Row row = scene_.row(node);
+  const float *gains = scene_.vector(0), gain = sign_ * gains[node], gain2 = gain * gain;
+  float second = gain2 * (sums_.expected2 - gain2), fourth = square(gain2) * (sums_.expected4 - square(gain2));
+  const float magnitude = second;
+  for (std::uint32_t entry = 0; entry < row.count; ++entry) {
+    const std::uint32_t other = row.column(entry);
+    const float expected = gain * gains[other];
+    const float residual2 = square(row.values[entry] - expected), expected2 = square(expected);
+    const float counted = other != node ? scene_.memory.scale[other] : 0;
+    second += counted * (residual2 - expected2);
+    fourth += counted * (square(residual2) - square(expected2));
+  }
+  second = std::max(second, 0.0F);
+  scene_.memory.diagonal[node] = second;
+  sums_.fourth_power += std::max(fourth, 0.0F);
+  sums_.magnitude += magnitude;
+  sums_.variance += second;
+  return row_cost(row);
+}
+
+// With q each row's variance and r^2 the rate at which it spreads along paths, noise keeps the eigenvalues of
+// residual - Diag(q) / r below r - step / r. For a sparse unweighted graph, step is 1 and this is the Bethe Hessian.
+void GraphSource::start_search() {
+  const std::uint32_t size = scene_.size();
+  float* diagonal = scene_.memory.diagonal;
+  const float step = sums_.fourth_power / sums_.variance;
+  const float radius =
+      square_root(std::max(kernels::dot(diagonal, diagonal, size) / kernels::sum(diagonal, size) - step, step));
+  for (std::uint32_t i = 0; i < size; ++i) diagonal[i] = sign_ * square(scene_.vector(0)[i]) - diagonal[i] / radius;
+  // The Tracy-Widom quantile for a single look, with a little more for graphs too sparse to follow that law closely.
+  const float spread = exponential(logarithm(0.8F * scene_.surprise / members_) * (2.0F / 3));
+  threshold_ = radius * (1.002F + spread) - step / radius;
+  offset_ = radius + step / radius;
+  scene_.start_pattern_search(1, -sign_, threshold_ + 0.1F * radius);
+}
+
+}  // namespace bitflock::detail

@@ -1,0 +1,141 @@
+// The general model's SDP: each group and the one nearest to it are pooled, and split again by max <R - f f', V>.
+// f is each channel's loading on the direction midway between the two, so their sizes may differ.
+
+#include "detect/group_table.hpp"
+#include "detect/job.hpp"
+#include "kernels/vector.hpp"
+#include "support/resumable.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock::detail {
+namespace {
+
+// R - f f' on some of the channels, with a zero diagonal. f is in the scene's scale.
+class PairMatrix final : public Operator {
+ public:
+  PairMatrix(const Scene& scene, std::uint32_t* members) : scene_(scene), members_(members) {}
+
+  void clear() { size_ = 0; }
+  void add(std::uint32_t channel, float loading) {
+    scene_.memory.scale[size_] = loading;
+    members_[size_++] = channel;
+  }
+
+  Row row(std::uint32_t index, float* scratch) const override {
+    const Row whole = scene_.row(members_[index]);
+    const float *values = whole.values, *loadings = scene_.memory.scale;
+    if (whole.columns != nullptr) {
+      kernels::fill(scene_.memory.diagonal, 0, scene_.size());
+      kernels::axpy(scene_.memory.diagonal, 1, whole);
+      values = scene_.memory.diagonal;
+    }
+    const float loading = loadings[index];
+    for (std::uint32_t j = 0; j < size_; ++j) scratch[j] = values[members_[j]] - loading * loadings[j];
+    scratch[index] = 0;
+    return {scratch, nullptr, size_};
+  }
+
+  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override {
+    do {
+      const Row values = row(cursor, scene_.memory.diagonal);  // Members rise, so gathering in place is safe.
+      for (std::uint32_t vector = 0; vector < x.width; ++vector) y[vector][cursor] = kernels::dot(values, x[vector]);
+      budget.spend(24 * scene_.size() + x.width * kernels::pass_cost(size_));
+    } while (++cursor < size_ && !budget.empty());
+    return cursor < size_ ? cursor : 0;
+  }
+
+ private:
+  const Scene& scene_;
+  std::uint32_t* members_;
+};
+
+class PairSplit {
+ public:
+  PairSplit(Scene& scene, const PairSplitMemory& memory)
+      : scene_(scene), memory_(memory), matrix_(scene, memory.members) {}
+
+  bool run(Budget& budget) {
+    BITFLOCK_BEGIN(resume_);
+    scene_.result.certified = true;
+    for (first_ = 0; first_ < scene_.groups; ++first_) {
+      if ((done_ >> first_ & 1) != 0) continue;
+      BITFLOCK_AWAIT(table_.build(scene_, false, budget));
+      BITFLOCK_SPEND(row_cost({nullptr, nullptr, scene_.size()}));
+      if (!choose_partner()) continue;
+      matrix_.clear();
+      for (channel_ = 0; channel_ < scene_.size(); ++channel_) BITFLOCK_SPEND(gather(channel_));
+      start_solver();
+      BITFLOCK_AWAIT(solver_.run(budget));
+      BITFLOCK_SPEND(5 * kernels::pass_cost(matrix_.size()));
+      relabel();
+    }
+    scene_.result.certified &= done_ != 0;
+    BITFLOCK_END;
+  }
+
+ private:
+  bool choose_partner() {
+    if (!table_.usable(first_)) return false;
+    for (channel_ = 0; scene_.labels[channel_] != first_;) ++channel_;
+    table_.focus(channel_);
+    second_ = first_;
+    for (std::uint8_t other = 0; other < scene_.groups; ++other) {
+      if (other == first_ || !table_.usable(other)) continue;
+      const float likeness = table_.mean(first_, other) * table_.weight(first_) * table_.weight(other);
+      if (second_ == first_ || likeness > likeness_) {
+        second_ = other;
+        likeness_ = likeness;
+      }
+    }
+    return second_ != first_;
+  }
+
+  std::uint32_t gather(std::uint32_t channel) {
+    const std::uint8_t label = scene_.labels[channel];
+    if (label != first_ && label != second_) return 20;
+    const Row row = table_.focus(channel);
+    // Groups that oppose each other have no direction between them, and need none.
+    const float length = square_root(2 + 2 * likeness_);
+    memory_.sides[matrix_.size()] = label == second_ ? 1 : 0;
+    matrix_.add(channel, length > 1 ? (table_.score(first_) + table_.score(second_)) / length : 0);
+    return row_cost(row);
+  }
+
+  void start_solver() {
+    SdpSettings settings;
+    settings.start = SdpStart::given;
+    settings.groups = memory_.sides;
+    settings.seed = scene_.config.seed;
+    static_cast<void>(solver_.start(matrix_, memory_.solver, settings));  // The sizes are valid.
+  }
+
+  // An optimum with everything on one side is no split, and the old one stays.
+  void relabel() {
+    const std::uint8_t* sides = solver_.groups();
+    std::uint32_t on_second = 0;
+    for (std::uint32_t j = 0; j < matrix_.size(); ++j) on_second += sides[j];
+    for (std::uint32_t j = 0; on_second != 0 && on_second != matrix_.size() && j < matrix_.size(); ++j) {
+      scene_.labels[memory_.members[j]] = sides[j] != 0 ? second_ : first_;
+    }
+    scene_.result.certified &= solver_.certified();
+    done_ |= 1U << first_ | 1U << second_;
+  }
+
+  Scene& scene_;
+  PairSplitMemory memory_;
+  PairMatrix matrix_;
+  GroupTable table_;
+  SdpSolver solver_;
+  ResumePoint resume_ = 0;
+  std::uint8_t first_ = 0, second_ = 0;
+  std::uint32_t channel_ = 0, done_ = 0;
+  float likeness_ = 0;  // The cosine between the two groups' signals.
+};
+
+}  // namespace
+
+bool split_pairs_by_sdp(Scene& scene, void* memory, bool first, Budget& budget) {
+  return run_job<PairSplit, PairSplitMemory>(scene, memory, first, budget);
+}
+
+}  // namespace bitflock::detail

@@ -1,0 +1,59 @@
+// Finds each channel's polarity, and replaces the scene's matrix with one in which it is undone.
+
+#include "detect/job.hpp"
+#include "kernels/vector.hpp"
+#include "support/resumable.hpp"
+
+namespace bitflock::detail {
+namespace {
+
+constexpr std::uint32_t kMaxSweeps = 20;
+
+class Polarity {
+ public:
+  Polarity(Scene& scene, const PolarityMemory& memory) : scene_(scene), memory_(memory) {}
+
+  bool run(Budget& budget) {
+    BITFLOCK_BEGIN(resume_);
+    kernels::fill(memory_.signs, 0, scene_.size());
+    for (sweep_ = 0; changed_ && sweep_ < kMaxSweeps; ++sweep_) {
+      changed_ = false;
+      for (channel_ = 0; channel_ < scene_.size(); ++channel_) BITFLOCK_SPEND(align(channel_));
+    }
+    oriented_ =
+        AdjustedMatrix(*scene_.matrix, {memory_.signs, nullptr, {}, nullptr}, {memory_.scratch, 1, scene_.size()});
+    scene_.matrix = &oriented_;
+    scene_.signs = memory_.signs;
+    BITFLOCK_END;
+  }
+
+ private:
+  // Each channel sides with its neighbours. Cubes let a small group outvote the chance correlations of a large one.
+  std::uint32_t align(std::uint32_t channel) {
+    const Row row = scene_.row(channel);
+    float vote = 0;
+    for (std::uint32_t entry = 0; entry < row.count; ++entry) {
+      const float value = row.values[entry];
+      vote += value * value * value * memory_.signs[row.column(entry)];
+    }
+    const float sign = vote < 0 ? -1 : 1;
+    changed_ |= sign != memory_.signs[channel];
+    memory_.signs[channel] = sign;
+    return row_cost(row);
+  }
+
+  Scene& scene_;
+  PolarityMemory memory_;
+  AdjustedMatrix oriented_;
+  ResumePoint resume_ = 0;
+  bool changed_ = true;
+  std::uint32_t sweep_ = 0, channel_ = 0;
+};
+
+}  // namespace
+
+bool orient_channels(Scene& scene, void* memory, bool first, Budget& budget) {
+  return run_job<Polarity, PolarityMemory>(scene, memory, first, budget);
+}
+
+}  // namespace bitflock::detail
