@@ -72,6 +72,9 @@ class MomentCorrelation final : public Operator {
   Row row(std::uint32_t index, float* scratch) const override;
 
  private:
+  void prepare(std::uint32_t channel);
+  void view_row(std::uint32_t index, std::uint32_t end, float* row) const;
+
   const MomentAccumulator* moments_ = nullptr;
   Workspace workspace_;
   std::uint32_t prepared_ = 0;

@@ -28,8 +28,8 @@ class MomentAccumulator final : public Accumulator {
     detail::ValuePlane values;
     detail::BitPlane bits;  // Shares the memory of `values`.
     detail::BitPlane present;
-    std::uint32_t* unseen = nullptr;  // A bit for each channel that has no origin yet.
-    float* terms = nullptr;           // Rows of one number per channel, for the kernels.
+    std::uint8_t* unseen = nullptr;  // A bit for each channel that has no origin yet.
+    float* terms = nullptr;          // Rows of one number per channel, for the kernels.
     float* tile_products = nullptr;
     std::uint32_t* tile_counts = nullptr;
   };
@@ -53,10 +53,10 @@ class MomentAccumulator final : public Accumulator {
     workspace.values = {arena.take<float>(std::uint64_t{batch + 1} * padded), (batch + 1) * detail::kLanes};
     arena.cover(shared);
     workspace.present = detail::BitPlane::carve(arena, settings.channels, kBitsPerValue * batch);
-    workspace.unseen = arena.take<std::uint32_t>((settings.channels + 31) / 32);
+    workspace.unseen = arena.take<std::uint8_t>(sample_bytes(settings.channels));
     workspace.terms = arena.take<float>(kTerms * padded);
     workspace.tile_products = arena.take<float>(detail::kTileRows * padded);
-    workspace.tile_counts = arena.take<std::uint32_t>(4 * detail::kTileRows * padded);
+    workspace.tile_counts = arena.take<std::uint32_t>(4 * (detail::kTileRows * padded + detail::kLanes));
     return workspace;
   }
 
@@ -104,10 +104,37 @@ class MomentAccumulator final : public Accumulator {
     return settings.batch != 0 ? detail::round_up(settings.batch, 32) : kMicrocontroller ? 64 : 256;
   }
 
+  template <class Real>
+  Status push_real(const Real* samples, std::size_t count, const std::uint8_t* present, Fault* fault);
+  template <class Real>
+  void find_origins(const Real* samples, std::uint32_t count, const std::uint8_t* present);
+  template <class Value>
+  void stage(std::uint32_t count, const std::uint8_t* present, Value value_at);
+  std::uint32_t make_room(bool bits, std::size_t count);
+  void commit(std::uint32_t count, const std::uint8_t* present);
+  void assume_present(std::uint32_t first, std::uint32_t end);
+  void open_batch();
+
+  kernels::Terms terms() const;
+  std::uint32_t padded() const { return detail::round_up(settings_.channels, detail::kLanes); }
+  std::uint32_t* tile_counts(std::uint32_t kind) const;
+  float dither() const;
+  void take_values(std::uint32_t first);
+  void take_bits(std::uint32_t first);
+  void count_differences(std::uint32_t kind, std::uint32_t first, std::uint32_t end);
+  void fold_row(std::uint32_t row);
+  void halve_row(std::uint32_t row);
+
   const kernels::MomentKernel* kernel_ = nullptr;
+  const kernels::CountKernel* count_kernel_ = nullptr;
   Workspace workspace_;
   std::uint32_t pending_ = 0;
   std::uint32_t cursor_ = 0;
+  std::uint32_t inner_ = 0;
+  std::uint32_t unseen_ = 0;  // Bits set in Workspace::unseen.
+  std::uint8_t kind_ = 0;     // Of the differences being counted.
+  bool bits_ = false;         // The batch holds bits, not values.
+  bool gaps_ = false;         // The batch has a plane of presence.
   ResumePoint resume_ = 0;
   detail::Timeline timeline_;
 };

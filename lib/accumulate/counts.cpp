@@ -53,6 +53,7 @@ Status CountAccumulator::init(const StreamSettings& settings, const Workspace& w
 }
 
 void CountAccumulator::clear() {
+  if (kernel_ == nullptr) return;
   std::fill(triangle_, tally(kTallies + 1), 0);
   timeline_.start(settings_.half_life);
   samples_ = 0;

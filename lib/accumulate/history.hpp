@@ -21,6 +21,12 @@ std::uint32_t segment_weight(const std::uint32_t* tallies, std::uint32_t stride,
 // Of `count` segments, the first of the two neighbours that are best joined.
 std::uint32_t lightest_pair(const std::uint32_t* weights, std::uint32_t count);
 
+// Halves tallies that lie side by side, and the sum of squared weights that goes with them.
+inline void halve_weights(std::uint32_t (&tallies)[kTallies], std::uint64_t& squares) {
+  for (std::uint32_t& tally : tallies) tally /= 2;
+  squares /= 4;
+}
+
 float effective_samples(std::uint32_t weight, std::uint64_t squares);
 
 // The autocorrelation, from the sum of squared differences over pairs of samples of total weight `pairs`.

@@ -62,8 +62,7 @@ bool Timeline::end_batch() {
     if (tallies[kTotal] <= kWeightLimit - weight) return false;
     ++halvings;
   }
-  for (std::uint32_t& tally : tallies) tally /= 2;
-  squares /= 4;
+  halve_weights(tallies, squares);
   return true;
 }
 

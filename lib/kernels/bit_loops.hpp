@@ -3,6 +3,7 @@
 #include "bitflock/accumulator.hpp"
 #include "kernels/count_kernel.hpp"
 #include "kernels/lanes.hpp"
+#include "kernels/popcount.hpp"
 
 // The loops over bits that the count kernels share. Each lane works on one channel. An `Isa` supplies:
 //   kWidth           lanes
@@ -158,35 +159,10 @@ BITFLOCK_INLINE Digits<Words<width>> carry_save(const Words<width> (&own)[kChunk
   return {sum, own[7] ^ load<width>(other + 224), twos, unequal ^ twos};
 }
 
-// Counting by shifts and masks, for instruction sets with no population count.
-template <class Vector>
-BITFLOCK_INLINE Vector nibble_counts(Vector bits) {
-  bits -= (bits >> 1) & 0x55555555U;
-  return (bits & 0x33333333U) + ((bits >> 2) & 0x33333333U);
-}
-
-template <class Vector>
-BITFLOCK_INLINE Vector add_nibbles(Vector nibbles) {
-  return (nibbles & 0x0F0F0F0FU) + ((nibbles >> 4) & 0x0F0F0F0FU);
-}
-
-template <class Vector>
-BITFLOCK_INLINE Vector byte_counts(Vector bits) {
-  const Vector nibbles = nibble_counts(bits);
-  return (nibbles + (nibbles >> 4)) & 0x0F0F0F0FU;
-}
-
 template <class Vector>
 BITFLOCK_INLINE Vector byte_counts(const Digits<Vector>& digits) {
   return add_nibbles(nibble_counts(digits.ones) + nibble_counts(digits.more_ones)) +
          (add_nibbles(nibble_counts(digits.twos) + (nibble_counts(digits.fours) << 1)) << 1);
-}
-
-// For bytes of at most 64.
-template <class Vector>
-BITFLOCK_INLINE Vector add_bytes(Vector bytes) {
-  bytes += bytes >> 16;
-  return (bytes & 0xFFU) + ((bytes >> 8) & 0xFFU);
 }
 
 // Adds the distances over `words` words, a chunk or one, from one channel to the `count` channels at `other`.

@@ -61,7 +61,8 @@ struct ProductJob {
 // The inner loops of CountAccumulator and CountCorrelation, for one instruction set. All give the same counts.
 struct CountKernel {
   const char* name;
-  std::uint32_t tile_rows;  // What add_differences() is fastest on; at most detail::kTileRows.
+  std::uint32_t
+      tile_rows;  // add_differences() takes up to this many, from a multiple of it. Divides detail::kTileRows.
 
   // Copies packed samples of `bytes` each into the plane, as samples `first` onwards.
   void (*scatter)(const std::uint8_t* samples, std::uint32_t count, std::uint32_t bytes, BitPlane plane,
@@ -86,8 +87,8 @@ const CountKernel& fastest_count_kernel();
 const CountKernel* count_kernel(std::uint32_t index);
 
 // Each exists only on the targets that can run it.
-extern const CountKernel kPlainCounts, kCarrySaveCounts, kPopcntCounts, kAvx2Counts, kAvx512Counts, kNeonCounts,
-    kHeliumCounts;
+extern const CountKernel kPlainCounts, kCarrySaveCounts, kPopcntCounts, kAvx2Counts, kAvx512Counts, kAvx512GfniCounts,
+    kNeonCounts, kHeliumCounts;
 
 // The first `bytes` bytes, from 1 to 4, as a little-endian word.
 [[gnu::always_inline]] inline std::uint32_t load_word(const std::uint8_t* data, std::uint32_t bytes = 4) {

@@ -63,11 +63,11 @@ BITFLOCK_INLINE typename VectorOf<T, width>::Type convert(Vector vector) {
   }
 }
 
-// Zeroes all but the first `count` lanes. The count may be negative, or more than the width.
+// The first `count` lanes of `vector`, and the others of `rest`. The count may be negative, or more than the width.
 template <std::uint32_t width, class Vector>
-BITFLOCK_INLINE Vector keep_first(Vector vector, std::int32_t count) {
+BITFLOCK_INLINE Vector keep_first(Vector vector, std::int32_t count, Vector rest = Vector{}) {
   static constexpr std::int32_t kIndices[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return load<width>(kIndices) < count ? vector : Vector{};
+  return load<width>(kIndices) < count ? vector : rest;
 }
 
 template <std::uint32_t width>

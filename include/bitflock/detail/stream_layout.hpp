@@ -11,6 +11,7 @@
 namespace bitflock::kernels {
 struct CountKernel;
 struct MomentKernel;
+struct Terms;
 }  // namespace bitflock::kernels
 
 namespace bitflock::detail {

@@ -35,6 +35,8 @@ struct Timeline {
 
   // Whether so little weight is left of something that only rounding may be keeping it.
   bool negligible(std::uint32_t amount) const { return amount <= weight / 16; }
+  // Whether a channel still has about the weight of the latest sample, which is at least half that of the next.
+  bool is_present(std::uint32_t amount) const { return amount > (weight - 1) / 2; }
 
   std::uint64_t squares = 0;             // Sum of the squared weights.
   std::uint32_t tallies[kTallies] = {};  // Weight of all samples, and of those with a sample 1 and kFarLag before them.

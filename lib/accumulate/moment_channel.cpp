@@ -1,0 +1,159 @@
+#include "accumulate/moment_channel.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "accumulate/history.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock::detail {
+namespace {
+
+constexpr int kLargestExponent = 120;
+
+// floor(log2 |x|); -127 for 0 and for subnormal numbers.
+int exponent_of(float x) { return static_cast<int>(__builtin_bit_cast(std::uint32_t, x) >> 23 & 0xFF) - 127; }
+
+float power_of_two(int exponent) {
+  return __builtin_bit_cast(float, static_cast<std::uint32_t>(std::clamp(exponent, -127, 127) + 127) << 23);
+}
+
+// The mean fourth power of the deviations. It sets the scale because it would be the first to overflow.
+float fourth_moment(const MomentChannel& channel) {
+  const std::uint32_t weight = channel.tallies[kTotal];
+  return weight == 0 ? 0 : channel.powers[2] / static_cast<float>(weight);
+}
+
+}  // namespace
+
+void reset(MomentChannel& channel) {
+  channel = {};
+  std::fill_n(channel.recent, kFarLag, missing_value());
+}
+
+float suitable_scale(const MomentChannel& channel, float reach) {
+  const float fourth = fourth_moment(channel);
+  if (reach == 0 && fourth == 0) return channel.scale;
+  int exponent = exponent_of(reach);
+  if (fourth != 0) exponent = std::max(exponent, exponent_of(fourth) / 4 - exponent_of(channel.scale));
+  return power_of_two(std::clamp(-exponent, -kLargestExponent, kLargestExponent));
+}
+
+Move recentre(MomentChannel& channel, float offset, float scale) {
+  const auto weight = static_cast<float>(channel.tallies[kTotal]);
+  // Sums that are empty, or have decayed to nothing, could meet a factor that is out of range.
+  const float factor = fourth_moment(channel) == 0 ? 0 : power_of_two(exponent_of(scale) - exponent_of(channel.scale));
+  const float shift = weight == 0 ? 0 : (offset - channel.offset) * scale;
+  const float factor2 = factor * factor, moved = weight * shift * shift;
+  const float second = channel.powers[0] * factor2;
+  const float third = channel.powers[1] * factor2 * factor;
+  const float fourth = channel.powers[2] * factor2 * factor2;
+  channel.powers[0] = second + moved;
+  channel.powers[1] = third - shift * (3 * second + moved);
+  channel.powers[2] = std::max(fourth + shift * (shift * (6 * second + moved) - 4 * third), 0.0F);
+  for (float& change : channel.changes) change *= factor2;
+  for (std::uint32_t mark = 0; mark + 1 < kSegments; ++mark) {
+    channel.marks[mark] = channel.marks[mark] * factor - static_cast<float>(channel.tallies[kFirstMark + mark]) * shift;
+  }
+  channel.offset = offset;
+  channel.scale = scale;
+  return {factor, shift};
+}
+
+Move make_way(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight) {
+  const std::uint32_t count = survey.present[lane], before = channel.tallies[kTotal];
+  if (count == 0) return {};
+  const float lowest = survey.lowest[lane], highest = survey.highest[lane];
+  // A channel that never changes must get deviations of exactly 0.
+  float offset = lowest == highest ? lowest : survey.sum[lane] / static_cast<float>(count);
+  float reach = 0;
+  if (before != 0) {
+    const float share = static_cast<float>(count * weight) / static_cast<float>(before + count * weight);
+    offset = channel.offset + (offset - channel.offset) * share;
+    reach = __builtin_fabsf(offset - channel.offset);
+  }
+  reach = std::max(reach, std::max(highest - offset, offset - lowest));
+  return recentre(channel, offset, suitable_scale(channel, reach));
+}
+
+void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, std::uint32_t weight) {
+  const std::uint32_t kept = std::min(count, kFarLag);
+  float* const recent = channel.recent;
+  const auto add_pair = [&](std::uint32_t kind, float earlier, float later) {
+    if (is_missing(earlier) || is_missing(later)) return;
+    channel.changes[kind] += static_cast<float>(weight) * square((later - earlier) * channel.scale);
+    channel.tallies[kNear + kind] += weight;
+  };
+  add_pair(0, recent[kFarLag - 1], ends.first[0]);
+  for (std::uint32_t index = 0; index < kept; ++index) add_pair(1, recent[index], ends.first[index]);
+  for (std::uint32_t index = 0; index < kFarLag; ++index) {
+    recent[index] = index + kept < kFarLag ? recent[index + kept] : ends.last[index + kept - kFarLag];
+  }
+}
+
+void add_batch(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight,
+               float dither) {
+  const auto add = [&](float& sum, float batch) {
+    sum = kernels::dithered(sum, batch * static_cast<float>(weight), dither);
+  };
+  const std::uint32_t added = survey.present[lane] * weight;
+  channel.tallies[kTotal] += added;
+  channel.squares += std::uint64_t{added} * weight;
+  for (std::uint32_t power = 0; power < 3; ++power) add(channel.powers[power], survey.powers[power][lane]);
+  for (std::uint32_t kind = 0; kind < 2; ++kind) {
+    add(channel.changes[kind], survey.changes[kind][lane]);
+    channel.tallies[kNear + kind] += survey.pairs[kind][lane] * weight;
+  }
+}
+
+void settle_origin(MomentChannel& channel) {
+  const float moved = carry(channel.origin, channel.offset);
+  for (float& value : channel.recent) {
+    if (!is_missing(value)) value -= moved;
+  }
+}
+
+void halve(MomentChannel& channel) {
+  halve_weights(channel.tallies, channel.squares);
+  for (float& sum : channel.powers) sum /= 2;
+  for (float& sum : channel.changes) sum /= 2;
+  for (float& sum : channel.marks) sum /= 2;
+}
+
+float live_squares(const MomentChannel& channel, const Timeline& timeline) {
+  // powers[0]^2 / powers[2] is about the weight of the samples that carry the variance: see Timeline::negligible().
+  const bool changes = 16 * square(channel.powers[0]) > channel.powers[2] * static_cast<float>(timeline.weight);
+  // The mean of a stuck channel stops this close to its value, for want of precision.
+  const float resolution = (__builtin_fabsf(channel.origin) * 0x1p-40F + 0x1p-115F) * channel.scale;
+  const bool resolved = channel.powers[0] > square(resolution) * static_cast<float>(channel.tallies[kTotal]);
+  return changes && resolved && timeline.is_present(channel.tallies[kTotal]) ? channel.powers[0] : 0;
+}
+
+ChannelSummary summarise(const MomentChannel& channel, const Timeline& timeline) {
+  ChannelSummary result;
+  if (!timeline.is_present(channel.tallies[kTotal])) return result;
+  const auto total = static_cast<float>(channel.tallies[kTotal]);
+  result.samples = effective_samples(channel.tallies[kTotal], channel.squares);
+  result.mean = channel.origin + channel.offset;
+  const float variance = live_squares(channel, timeline) / total;
+  if (variance == 0) return result;
+
+  const float deviation = square_root(variance);
+  result.variance = std::clamp(variance / channel.scale / channel.scale, std::numeric_limits<float>::min(),
+                               std::numeric_limits<float>::max());
+  result.skewness = channel.powers[1] / channel.powers[0] / deviation;
+  result.kurtosis = channel.powers[2] / channel.powers[0] / variance;
+  result.near_lag = lag_correlation(channel.changes[0], channel.tallies[kNear], variance, result.samples);
+  result.far_lag = lag_correlation(channel.changes[1], channel.tallies[kFar], variance, result.samples);
+  float before = 0;
+  for (std::uint32_t segment = 0; segment < kSegments; ++segment) {
+    const float after = segment + 1 < kSegments ? channel.marks[segment] : 0;
+    const auto size = static_cast<float>(segment_weight(channel.tallies, 1, segment));
+    if (size != 0)
+      result.segments[segment] = std::clamp((after - before) / square_root(size * channel.powers[0]), -1.0F, 1.0F);
+    before = after;
+  }
+  return result;
+}
+
+}  // namespace bitflock::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bitflock/detail/moment_channel.hpp"
+#include "kernels/moment_kernel.hpp"
+
+// The arithmetic on one channel of a MomentAccumulator.
+
+namespace bitflock::detail {
+
+inline float missing_value() { return __builtin_bit_cast(float, kernels::kMissingBits); }
+inline bool is_missing(float value) { return __builtin_bit_cast(std::uint32_t, value) == kernels::kMissingBits; }
+
+// Moves as much of `low` into `high` as it can hold, and returns that amount.
+inline float carry(float& high, float& low) {
+  const float sum = high + low, moved = sum - high;
+  high = sum;
+  low -= moved;
+  return moved;
+}
+
+// What recentre() did, which the channel's products must follow.
+struct Move {
+  float factor = 1;
+  float shift = 0;
+};
+
+void reset(MomentChannel& channel);
+
+// The power of two that suits the channel's deviations so far, and new ones up to `reach` in the channel's own unit.
+float suitable_scale(const MomentChannel& channel, float reach);
+
+// Rewrites the sums for another scale, and for a mean at origin + `offset`.
+Move recentre(MomentChannel& channel, float offset, float scale);
+
+// The first half of taking in a batch: moves the mean and the scale, given a lane of its survey.
+Move make_way(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight);
+
+// A batch's first and last kFarLag values, or all of them, less the origin.
+struct BatchEnds {
+  float first[kFarLag];
+  float last[kFarLag];
+};
+
+// Counts the pairs of samples that straddle the start of a batch of `count`, and remembers its end.
+void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, std::uint32_t weight);
+
+// The second half: adds the deviations.
+void add_batch(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight,
+               float dither);
+
+// Moves the origin to the mean.
+void settle_origin(MomentChannel& channel);
+
+void halve(MomentChannel& channel);
+
+// The sum of squared deviations; 0 for a channel that is absent or does not change.
+float live_squares(const MomentChannel& channel, const Timeline& timeline);
+
+ChannelSummary summarise(const MomentChannel& channel, const Timeline& timeline);
+
+}  // namespace bitflock::detail

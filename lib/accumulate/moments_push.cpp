@@ -1,0 +1,187 @@
+// How samples get into a MomentAccumulator's batch.
+
+#include <algorithm>
+#include <type_traits>
+
+#include "accumulate/batch.hpp"
+#include "accumulate/moment_channel.hpp"
+#include "bitflock/moments.hpp"
+
+namespace bitflock {
+namespace {
+
+bool bit_at(const std::uint8_t* bits, std::uint32_t index) { return (bits[index / 8] >> index % 8 & 1) != 0; }
+
+// Compares bits, so that it also holds in a build that assumes there is no NaN.
+template <class Real>
+bool acceptable(Real value) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  return __builtin_bit_cast(Bits, value) << 1 <= __builtin_bit_cast(Bits, static_cast<Real>(kMaxValue)) << 1;
+}
+
+template <class Real>
+bool all_acceptable(const Real* samples, std::size_t count, std::uint32_t channels, const std::uint8_t* present,
+                    Fault* fault) {
+  for (std::size_t row = 0; row < count; ++row, samples += channels) {
+    const std::uint8_t* seen = present != nullptr ? present + row * sample_bytes(channels) : nullptr;
+    for (std::uint32_t column = 0; column < channels; ++column) {
+      if ((seen != nullptr && !bit_at(seen, column)) || acceptable(samples[column])) continue;
+      if (fault != nullptr) *fault = {static_cast<std::uint32_t>(row), column, 0};
+      return false;
+    }
+  }
+  return true;
+}
+
+template <class Real>
+float difference(Real value, float level) {
+  return static_cast<float>(value - static_cast<Real>(level));
+}
+
+// The value less the moving mean of those before it. The mean is a plain one until `length` values have passed.
+template <class Real>
+float detrended(detail::Trend& trend, Real value, std::uint32_t length) {
+  if (trend.samples == 0) {
+    trend.level = static_cast<float>(value);
+    trend.rest = difference(value, trend.level);
+  }
+  if (trend.samples < length) ++trend.samples;
+  const float residual = difference(value, trend.level) - trend.rest;
+  trend.rest += residual / static_cast<float>(trend.samples);
+  detail::carry(trend.level, trend.rest);
+  return residual;
+}
+
+}  // namespace
+
+// How many of `count` samples of one kind go into the batch now; at least 1.
+std::uint32_t MomentAccumulator::make_room(bool bits, std::size_t count) {
+  if (room_ == 0 || bits != bits_) {
+    Budget unlimited;
+    flush(unlimited);
+  }
+  bits_ = bits;
+  if (pending_ == 0 && bits) {
+    room_ = std::min({kBitsPerValue * settings_.batch, timeline_.weight_room(), timeline_.segment_left});
+  }
+  return static_cast<std::uint32_t>(std::min<std::size_t>(count, room_));
+}
+
+void MomentAccumulator::assume_present(std::uint32_t first, std::uint32_t end) {
+  for (std::uint32_t group = 0; group < detail::words_of(settings_.channels); ++group) {
+    std::fill(workspace_.present.group(group) + first, workspace_.present.group(group) + end, ~0U);
+  }
+}
+
+// Counts samples that have been written to the batch, and notes which of their values are present.
+void MomentAccumulator::commit(std::uint32_t count, const std::uint8_t* present) {
+  if (present != nullptr) {
+    if (!gaps_) assume_present(0, pending_);
+    gaps_ = true;
+    count_kernel_->scatter(present, count, static_cast<std::uint32_t>(sample_bytes(settings_.channels)),
+                           workspace_.present, pending_);
+  } else if (gaps_) {
+    assume_present(pending_, pending_ + count);
+  }
+  pending_ += count;
+  room_ -= count;
+  samples_ += count;
+}
+
+// A channel's first value is its origin until a batch has given it a mean.
+template <class Real>
+void MomentAccumulator::find_origins(const Real* samples, std::uint32_t count, const std::uint8_t* present) {
+  const auto bytes = static_cast<std::uint32_t>(sample_bytes(settings_.channels));
+  for (std::uint32_t sample = 0; sample < count && unseen_ != 0; ++sample, samples += settings_.channels) {
+    for (std::uint32_t byte = 0; byte < bytes; ++byte) {
+      std::uint32_t found = workspace_.unseen[byte] & (present != nullptr ? present[sample * bytes + byte] : 0xFFU);
+      workspace_.unseen[byte] ^= static_cast<std::uint8_t>(found);
+      for (std::uint32_t channel = 8 * byte; found != 0; found >>= 1, ++channel) {
+        if (found % 2 == 0) continue;
+        workspace_.terms[channel] = static_cast<float>(samples[channel]);
+        --unseen_;
+      }
+    }
+  }
+}
+
+// The general form of MomentKernel::stage().
+template <class Value>
+void MomentAccumulator::stage(std::uint32_t count, const std::uint8_t* present, Value value_at) {
+  const std::uint32_t channels = settings_.channels, detrend = settings_.detrend;
+  const float* const origins = workspace_.terms;
+  for (std::uint32_t sample = 0; sample < count; ++sample) {
+    const std::uint8_t* seen = present != nullptr ? present + sample * sample_bytes(channels) : nullptr;
+    const detail::ValuePlane plane = {workspace_.values.values + (pending_ + sample) * detail::kLanes,
+                                      workspace_.values.stride};
+    for (std::uint32_t channel = 0; channel < channels; ++channel) {
+      float& out = *plane.channel(channel);
+      if (seen != nullptr && !bit_at(seen, channel)) {
+        out = detail::missing_value();
+      } else if (detrend != 0) {
+        out = detrended(workspace_.trends[channel], value_at(sample, channel), detrend) - origins[channel];
+      } else {
+        out = difference(value_at(sample, channel), origins[channel]);
+      }
+    }
+  }
+}
+
+Status MomentAccumulator::push_bits(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present) {
+  if (kernel_ == nullptr) return Status::not_initialised;
+  const auto bytes = static_cast<std::uint32_t>(sample_bytes(settings_.channels));
+  while (count != 0) {
+    const std::uint32_t run = make_room(settings_.detrend == 0, count);
+    if (bits_) {
+      count_kernel_->scatter(samples, run, bytes, workspace_.bits, pending_);
+    } else {
+      stage(run, present, [=](std::uint32_t sample, std::uint32_t channel) {
+        return static_cast<float>(2 * int{bit_at(samples + sample * bytes, channel)} - 1);
+      });
+    }
+    commit(run, present);
+    samples += run * bytes;
+    if (present != nullptr) present += run * bytes;
+    count -= run;
+  }
+  return Status::ok;
+}
+
+template <class Real>
+Status MomentAccumulator::push_real(const Real* samples, std::size_t count, const std::uint8_t* present, Fault* fault) {
+  constexpr bool kFloat = std::is_same_v<Real, float>;
+  if (kernel_ == nullptr) return Status::not_initialised;
+  const std::uint32_t channels = settings_.channels;
+  bool checked = false;
+  if constexpr (kFloat) checked = kernel_->within(samples, count, channels, present, kMaxValue);
+  if (!checked && !all_acceptable(samples, count, channels, present, fault)) return Status::not_finite;
+
+  while (count != 0) {
+    const std::uint32_t run = make_room(false, count);
+    if (settings_.detrend == 0) find_origins(samples, run, present);
+    if (!kFloat || settings_.detrend != 0) {
+      stage(run, present,
+            [=](std::uint32_t sample, std::uint32_t channel) { return samples[sample * channels + channel]; });
+    } else if constexpr (kFloat) {
+      kernel_->stage(samples, run, channels, present, workspace_.terms,
+                     {workspace_.values.values + pending_ * detail::kLanes, workspace_.values.stride});
+    }
+    commit(run, present);
+    samples += run * channels;
+    if (present != nullptr) present += run * sample_bytes(channels);
+    count -= run;
+  }
+  return Status::ok;
+}
+
+Status MomentAccumulator::push_values(const float* samples, std::size_t count, const std::uint8_t* present,
+                                      Fault* fault) {
+  return push_real(samples, count, present, fault);
+}
+
+Status MomentAccumulator::push_values(const double* samples, std::size_t count, const std::uint8_t* present,
+                                      Fault* fault) {
+  return push_real(samples, count, present, fault);
+}
+
+}  // namespace bitflock

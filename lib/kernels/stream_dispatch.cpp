@@ -1,0 +1,79 @@
+// Chooses among the count and moment kernels. A microcontroller links only the one that it runs.
+
+#include <initializer_list>
+
+#include "kernels/count_kernel.hpp"
+#include "kernels/cpu.hpp"
+#include "kernels/moment_kernel.hpp"
+
+namespace bitflock::kernels {
+namespace {
+
+// The kernel at `index` among those that are not null.
+template <class Kernel>
+const Kernel* runnable(std::initializer_list<const Kernel*> kernels, std::uint32_t index) {
+  for (const Kernel* kernel : kernels) {
+    if (kernel != nullptr && index-- == 0) return kernel;
+  }
+  return nullptr;
+}
+
+template <class Kernel>
+const Kernel& last(const Kernel* (*kernel_at)(std::uint32_t)) {
+  std::uint32_t index = 0;
+  while (kernel_at(index + 1) != nullptr) ++index;
+  return *kernel_at(index);
+}
+
+}  // namespace
+
+const CountKernel* count_kernel(std::uint32_t index) {
+  return runnable<CountKernel>(
+      {
+        &kPlainCounts, &kCarrySaveCounts,
+#if BITFLOCK_X86
+            cpu::has_popcnt() ? &kPopcntCounts : nullptr, cpu::has_avx2() ? &kAvx2Counts : nullptr,
+            cpu::has_avx512_popcount() ? &kAvx512Counts : nullptr,
+            cpu::has_avx512_popcount() && __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("gfni")
+                ? &kAvx512GfniCounts
+                : nullptr,
+#elif defined(__ARM_NEON)
+            &kNeonCounts,
+#elif defined(__ARM_FEATURE_MVE)
+            &kHeliumCounts,
+#endif
+      },
+      index);
+}
+
+const MomentKernel* moment_kernel(std::uint32_t index) {
+  return runnable<MomentKernel>(
+      {
+        &kPlainMoments,
+#if BITFLOCK_VECTOR_MOMENTS
+            &kVectorMoments,
+#endif
+#if BITFLOCK_X86
+            cpu::has_avx2() ? &kAvx2Moments : nullptr, cpu::has_avx512() ? &kAvx512Moments : nullptr,
+#endif
+      },
+      index);
+}
+
+const CountKernel& fastest_count_kernel() {
+#if defined(__ARM_FEATURE_MVE)
+  return kHeliumCounts;
+#else
+  return kMicrocontroller ? kCarrySaveCounts : last(count_kernel);
+#endif
+}
+
+const MomentKernel& fastest_moment_kernel() {
+#if BITFLOCK_VECTOR_MOMENTS
+  return kMicrocontroller ? kVectorMoments : last(moment_kernel);
+#else
+  return kPlainMoments;
+#endif
+}
+
+}  // namespace bitflock::kernels
