@@ -7,8 +7,9 @@
 #include "bitflock/detail/stream_layout.hpp"
 #include "bitflock/status.hpp"
 
-// Saves, loads and merges an accumulator's state, in the format of docs/snapshots.md. Every call flushes the
-// accumulator, runs in one piece, and needs no memory but the stack. A callback must not use the accumulator.
+// Saves, loads and merges an accumulator's state, in the format of docs/snapshots.md. A call that succeeds has
+// flushed the accumulator. It runs in one piece, and needs no memory but the stack. A callback must not use the
+// accumulator.
 
 namespace bitflock {
 
@@ -53,16 +54,17 @@ struct SnapshotInfo {
 };
 
 namespace detail {
-inline constexpr std::uint32_t kSnapshotHeaderBytes = 40;
-inline constexpr std::uint32_t kSnapshotTimelineBytes = 56;
+inline constexpr std::uint32_t kSnapshotHeaderBytes = 44;
+inline constexpr std::uint32_t kSnapshotTimelineBytes = 60;
 }  // namespace detail
 
 constexpr std::uint64_t snapshot_bytes(SnapshotKind kind, const StreamSettings& settings,
                                        std::uint32_t attachment_bytes = 0) {
   const bool counts = kind == SnapshotKind::counts;
   const std::uint32_t channel_bytes = counts ? 32 : settings.detrend == 0 ? 116 : 128;
-  const std::uint64_t content = std::uint64_t{detail::kSnapshotHeaderBytes} + attachment_bytes +
-                                detail::kSnapshotTimelineBytes + channel_bytes * settings.channels +
+  const std::uint64_t content = std::uint64_t{detail::kSnapshotHeaderBytes} +
+                                (std::uint64_t{attachment_bytes} + 3) / 4 * 4 + detail::kSnapshotTimelineBytes +
+                                channel_bytes * settings.channels +
                                 std::uint64_t{detail::triangle_size(settings.channels)} * (counts ? 4 : 8);
   return (content + 4 + kSnapshotUnit - 1) / kSnapshotUnit * kSnapshotUnit;
 }
@@ -75,9 +77,9 @@ Status save_snapshot(MomentAccumulator& moments, const SnapshotWriter& writer, A
 // snapshot_truncated, snapshot_too_new or snapshot_corrupt.
 Status inspect_snapshot(const SnapshotReader& reader, SnapshotInfo& info);
 
-// Replaces the state; the stream then goes on as if it had never stopped. A first pass checks everything, and any
+// Replaces the state; the stream then goes on as if it had never stopped. Everything is checked first, and any
 // refusal leaves the state untouched: those of inspect_snapshot(), snapshot_other_size and snapshot_other_settings.
-// Only a reader that fails or gives other bytes in the second pass costs the state: io_failed, and an empty stream.
+// Only a reader that fails or gives other bytes after the checks costs the state: io_failed, and an empty stream.
 Status load_snapshot(CountAccumulator& counts, const SnapshotReader& reader);
 Status load_snapshot(MomentAccumulator& moments, const SnapshotReader& reader);
 
@@ -87,7 +89,8 @@ Status merge_snapshot(CountAccumulator& counts, const SnapshotReader& reader);
 Status merge_snapshot(MomentAccumulator& moments, const SnapshotReader& reader);
 
 // Two slots of flash, numbered 0 and 1, that can be erased separately. Offsets count from the start of a slot, and each
-// callback returns false if it fails. Nothing is programmed twice between erasures.
+// callback returns false if it fails. Nothing is programmed twice between erasures. Damaged cells are no failure: read
+// them as any bytes.
 struct FlashSlots {
   bool (*erase)(void* context, std::uint32_t slot) = nullptr;
   bool (*program)(void* context, std::uint32_t slot, std::uint32_t offset, const void* data,

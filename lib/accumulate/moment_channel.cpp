@@ -81,7 +81,8 @@ void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, st
   float* const recent = channel.recent;
   const auto add_pair = [&](std::uint32_t kind, float earlier, float later) {
     if (is_missing(earlier) || is_missing(later)) return;
-    channel.changes[kind] += static_cast<float>(weight) * square((later - earlier) * channel.scale);
+    // Only a forged snapshot can reach the bound.
+    channel.changes[kind] += static_cast<float>(weight) * std::min(square((later - earlier) * channel.scale), 0x1p28F);
     channel.tallies[kNear + kind] += weight;
   };
   add_pair(0, recent[kFarLag - 1], ends.first[0]);

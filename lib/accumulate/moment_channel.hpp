@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "bitflock/detail/moment_channel.hpp"
 #include "kernels/moment_kernel.hpp"
@@ -11,6 +12,13 @@ namespace bitflock::detail {
 
 inline float missing_value() { return __builtin_bit_cast(float, kernels::kMissingBits); }
 inline bool is_missing(float value) { return __builtin_bit_cast(std::uint32_t, value) == kernels::kMissingBits; }
+
+// |value| <= limit, and false for NaN. It compares bits, so it also holds in a build that assumes there is no NaN.
+template <class Real>
+bool at_most(Real value, Real limit) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  return __builtin_bit_cast(Bits, value) << 1 <= __builtin_bit_cast(Bits, limit) << 1;
+}
 
 // Moves as much of `low` into `high` as it can hold, and returns that amount.
 inline float carry(float& high, float& low) {

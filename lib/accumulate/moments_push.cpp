@@ -12,20 +12,14 @@ namespace {
 
 bool bit_at(const std::uint8_t* bits, std::uint32_t index) { return (bits[index / 8] >> index % 8 & 1) != 0; }
 
-// Compares bits, so that it also holds in a build that assumes there is no NaN.
-template <class Real>
-bool acceptable(Real value) {
-  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
-  return __builtin_bit_cast(Bits, value) << 1 <= __builtin_bit_cast(Bits, static_cast<Real>(kMaxValue)) << 1;
-}
-
 template <class Real>
 bool all_acceptable(const Real* samples, std::size_t count, std::uint32_t channels, const std::uint8_t* present,
                     Fault* fault) {
   for (std::size_t row = 0; row < count; ++row, samples += channels) {
     const std::uint8_t* seen = present != nullptr ? present + row * sample_bytes(channels) : nullptr;
     for (std::uint32_t column = 0; column < channels; ++column) {
-      if ((seen != nullptr && !bit_at(seen, column)) || acceptable(samples[column])) continue;
+      if ((seen != nullptr && !bit_at(seen, column)) || detail::at_most(samples[column], static_cast<Real>(kMaxValue)))
+        continue;
       if (fault != nullptr) *fault = {static_cast<std::uint32_t>(row), column, 0};
       return false;
     }

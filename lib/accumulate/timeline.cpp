@@ -16,14 +16,14 @@ void Timeline::start(std::uint32_t samples_to_half) {
   half_life = samples_to_half;
   segment_left = kShortestSegment;
   if (half_life == 0) return;
+  // The total tends to 2.8 half-lives of the first epoch's weight, which this keeps below kWeightLimit.
+  while (half_life >> (14 + shift) != 0) ++shift;
   for (std::uint32_t index = 0; epoch_left == 0; ++index) epoch_left = enter_epoch(index);
 }
 
 std::uint32_t Timeline::enter_epoch(std::uint32_t index) {
   epoch = index;
-  // The total tends to 2.8 half-lives of the first epoch's weight, which this keeps below kWeightLimit.
-  weight = kGrowth[index];
-  for (std::uint32_t length = half_life >> 14; length != 0; length >>= 1) weight >>= 1;
+  weight = std::uint32_t{kGrowth[index]} >> shift;
   return (index + 1) * half_life / kEpochs - index * half_life / kEpochs;
 }
 

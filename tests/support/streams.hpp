@@ -3,12 +3,14 @@
 #include <doctest/doctest.h>
 
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "bitflock/correlation.hpp"
 #include "bitflock/counts.hpp"
 #include "bitflock/moments.hpp"
 #include "bitflock/random.hpp"
+#include "bitflock/snapshot.hpp"
 #include "support/carved.hpp"
 
 namespace bitflock::test {
@@ -70,6 +72,36 @@ struct Stream {
 using Counts = Stream<CountAccumulator>;
 using Moments = Stream<MomentAccumulator>;
 
+// Skewed channels in two groups.
+inline std::vector<float> readings(std::uint32_t channels, std::uint32_t count, std::uint32_t seed) {
+  std::vector<float> values(channels * count);
+  Random random(seed);
+  for (std::uint32_t sample = 0; sample < count; ++sample) {
+    const float signals[2] = {random.uniform(), random.uniform()};
+    for (std::uint32_t channel = 0; channel < channels; ++channel) {
+      const float noise = random.uniform();
+      values[sample * channels + channel] = signals[channel % 2] + noise * noise + static_cast<float>(channel % 3);
+    }
+  }
+  return values;
+}
+
+inline std::vector<float> spins(const Bits& bits) {
+  std::vector<float> values;
+  for (std::uint32_t sample = 0; sample < bits.count; ++sample) {
+    for (std::uint32_t channel = 0; channel < bits.channels; ++channel)
+      values.push_back(bits.get(sample, channel) ? 1 : -1);
+  }
+  return values;
+}
+
+template <class Real>
+MomentAccumulator& add(Moments& moments, const std::vector<Real>& values, const Bits* present = nullptr) {
+  REQUIRE(moments->push_values(values.data(), values.size() / moments->settings().channels,
+                               present != nullptr ? present->at(0) : nullptr) == Status::ok);
+  return moments.flush();
+}
+
 template <class View, class Kind>
 std::vector<float> rows_of(const Kind& accumulator, bool centred) {
   const std::uint32_t size = accumulator.settings().channels;
@@ -112,6 +144,31 @@ inline std::vector<float> summaries(const Accumulator& accumulator) {
     all.insert(all.end(), s.segments, s.segments + kSegments);
   }
   return all;
+}
+
+using Bytes = std::vector<std::uint8_t>;
+
+template <class Kind>
+Bytes snapshot_of(Kind& accumulator, Attachment attachment = {}) {
+  Bytes bytes;
+  const auto append = [](void* context, std::uint64_t offset, const void* data, std::size_t size) {
+    Bytes& out = *static_cast<Bytes*>(context);
+    if (offset != out.size() || size % kSnapshotUnit != 0 || size > kSnapshotChunk) return false;
+    out.insert(out.end(), static_cast<const std::uint8_t*>(data), static_cast<const std::uint8_t*>(data) + size);
+    return true;
+  };
+  REQUIRE(save_snapshot(accumulator, {append, &bytes}, attachment) == Status::ok);
+  return bytes;
+}
+
+inline SnapshotReader reader_of(const Bytes& bytes) {
+  const auto copy = [](void* context, std::uint64_t offset, void* data, std::size_t size) {
+    const Bytes& in = *static_cast<const Bytes*>(context);
+    if (offset + size > in.size() || size > kSnapshotChunk) return false;
+    std::memcpy(data, in.data() + offset, size);
+    return true;
+  };
+  return {copy, const_cast<Bytes*>(&bytes), bytes.size()};
 }
 
 // The largest difference, relative to the expected value where that is above 1. NaN gives infinity.

@@ -17,6 +17,7 @@ enum Tally : std::uint8_t { kTotal, kNear, kFar, kFirstMark, kTallies = kFirstMa
 struct Timeline {
   static constexpr std::uint32_t kWeightLimit = 0x7FFFFFFF;
   static constexpr std::uint32_t kEpochs = 8;
+  static constexpr std::uint32_t kMaxShift = 15;
   static constexpr std::uint32_t kNoMark = kSegments - 1;
 
   void start(std::uint32_t samples_to_half);
@@ -42,6 +43,7 @@ struct Timeline {
   std::uint32_t tallies[kTallies] = {};  // Weight of all samples, and of those with a sample 1 and kFarLag before them.
   std::uint32_t half_life = 0;
   std::uint32_t weight = 1;  // Of the next sample.
+  std::uint32_t shift = 0;   // Scales the epochs' weights down, to keep the total within kWeightLimit.
   std::uint32_t epoch = 0;
   std::uint32_t epoch_left = 0;
   std::uint32_t segment_left = 0;

@@ -7,36 +7,6 @@
 namespace bitflock::test {
 namespace {
 
-// Skewed channels in two groups.
-std::vector<float> readings(std::uint32_t channels, std::uint32_t count, std::uint32_t seed) {
-  std::vector<float> values(channels * count);
-  Random random(seed);
-  for (std::uint32_t sample = 0; sample < count; ++sample) {
-    const float signals[2] = {random.uniform(), random.uniform()};
-    for (std::uint32_t channel = 0; channel < channels; ++channel) {
-      const float noise = random.uniform();
-      values[sample * channels + channel] = signals[channel % 2] + noise * noise + static_cast<float>(channel % 3);
-    }
-  }
-  return values;
-}
-
-std::vector<float> spins(const Bits& bits) {
-  std::vector<float> values;
-  for (std::uint32_t sample = 0; sample < bits.count; ++sample) {
-    for (std::uint32_t channel = 0; channel < bits.channels; ++channel)
-      values.push_back(bits.get(sample, channel) ? 1 : -1);
-  }
-  return values;
-}
-
-template <class Real>
-MomentAccumulator& add(Moments& moments, const std::vector<Real>& values, const Bits* present = nullptr) {
-  REQUIRE(moments->push_values(values.data(), values.size() / moments->settings().channels,
-                               present != nullptr ? present->at(0) : nullptr) == Status::ok);
-  return moments.flush();
-}
-
 // The definition, in two passes.
 std::vector<float> expected_matrix(std::vector<float> values, std::uint32_t channels, const Bits* present = nullptr) {
   const auto count = static_cast<std::uint32_t>(values.size() / channels);
