@@ -45,7 +45,7 @@ class Product {
 // A symmetric matrix whose rows can be read as well. It owns no memory: what it views must outlive it.
 class Operator : public Product {
  public:
-  // Row `index`, in place or written to `scratch` (size() floats). Valid until the next call.
+  // Row `index`: written to `scratch` (size() floats), or in place and then valid while the matrix is unchanged.
   virtual Row row(std::uint32_t index, float* scratch) const = 0;
 
  protected:

@@ -1,0 +1,6 @@
+add_executable(calibrate main.cpp stream_kinds.cpp graph_kinds.cpp)
+bitflock_configure(calibrate)
+target_include_directories(calibrate PRIVATE ..)
+target_link_libraries(calibrate PRIVATE bitflock_port)
+set_target_properties(calibrate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_test(NAME calibration COMMAND calibrate run --streams 10 --channels 8,48)
