@@ -55,6 +55,14 @@ struct Storage {
   alignas(kBufferAlignment) unsigned char bytes[bytes_needed(config)];
 };
 
+// What the test for groups looks at: the matrix less what one group would explain, scaled to even out its noise.
+// Noise keeps (eigenvalue + offset) / (edge + offset) below 1.
+struct Residual {
+  const Product* matrix = nullptr;
+  float edge = 0;
+  float offset = 0;
+};
+
 // Takes samples, or a graph, and gives groups. A handle to the caller's buffer, which holds all state and must not
 // move. Call it from one thread or task, and never from an interrupt: SampleQueue is for that.
 class Detector {
@@ -98,6 +106,9 @@ class Detector {
   MomentAccumulator* moments();
   // The correlations (zero diagonal) or the graph behind the latest solve. Valid until the next push or step.
   const Operator* matrix() const;
+  // The residual behind the latest solve, for plots; valid as long. It repeats that test, unsliced. Fails with no_data
+  // during a solve, with fewer than three assigned channels, or if pushes have changed the correlations since.
+  Status residual(Residual& residual);
 
  private:
   Status build(const Config& config, const detail::Stages& stages, void* buffer, std::size_t bytes);

@@ -119,4 +119,9 @@ MomentAccumulator* Detector::moments() {
 
 const Operator* Detector::matrix() const { return engine_ != nullptr ? engine_->scene().matrix : nullptr; }
 
+Status Detector::residual(Residual& residual) {
+  if (engine_ == nullptr) return Status::not_initialised;
+  return engine_->residual(residual) ? Status::ok : Status::no_data;
+}
+
 }  // namespace bitflock

@@ -73,6 +73,19 @@ bool Engine::run(Budget& budget) {
   BITFLOCK_END;
 }
 
+bool Engine::residual(Residual& residual) {
+  if (solving() || scene_.result.assigned < kFewestToTest || (stream() != nullptr && stream()->stale())) return false;
+  Budget unlimited;
+  scene_.noise_edge = scene_.noise_offset = 0;
+  if (graph() != nullptr) {
+    graph()->look(kEveryone, unlimited, state_.evidence);
+  } else {
+    scene_.source->test(kEveryone, unlimited, state_.evidence);
+  }
+  residual = {&scene_.product, scene_.noise_edge, scene_.noise_offset};
+  return scene_.noise_edge + scene_.noise_offset > 0;
+}
+
 bool Engine::run_job(Job* job, void* memory, Budget& budget) {
   state_.job_begun = !job(scene_, memory, !state_.job_begun, budget);
   return !state_.job_begun;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bitflock/detector.hpp"
 #include "detect/graph_source.hpp"
 #include "detect/kmeans.hpp"
 #include "detect/spectral.hpp"
@@ -21,6 +22,8 @@ class Engine {
   void restart();
   bool run(Budget& budget);
   bool solving() const { return state_.resume != 0; }
+
+  bool residual(Residual& residual);
 
   const Scene& scene() const { return scene_; }
   const Result& result() const { return published_; }

@@ -80,11 +80,10 @@ std::uint32_t GraphSource::survey(std::uint32_t node) {
 bool GraphSource::test(std::uint32_t group, Budget& budget, float& evidence) {
   BITFLOCK_BEGIN(resume_);
   BITFLOCK_AWAIT(look(group, budget, evidence));
-  if (group != kEveryone || evidence > 1) BITFLOCK_FINISH;
+  if (group != kEveryone || evidence > 1 || scene_.config.model == Model::dense_subgraph) BITFLOCK_FINISH;
   view_.factor = -view_.factor;
   BITFLOCK_AWAIT(look(group, budget, avoidance_));
-  // Weights of both signs that split well one way also split, less well, the other way.
-  scene_.result.avoiding = avoidance_ > 1 && scene_.config.model != Model::dense_subgraph;
+  scene_.result.avoiding = avoidance_ > 1;
   if (scene_.result.avoiding) {
     evidence = avoidance_;
   } else {
@@ -116,7 +115,7 @@ bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
   BITFLOCK_SPEND(3 * pass);
   start_search();
   BITFLOCK_AWAIT(scene_.solver.run(budget));
-  evidence = std::max((scene_.solver.value(0) + offset_) / (threshold_ + offset_), 0.0F);
+  evidence = std::max((scene_.solver.value(0) + scene_.noise_offset) / (scene_.noise_edge + scene_.noise_offset), 0.0F);
   BITFLOCK_END;
 }
 
@@ -175,9 +174,9 @@ void GraphSource::start_search() {
   for (std::uint32_t i = 0; i < size; ++i) diagonal[i] = sign_ * square(scene_.vector(0)[i]) - diagonal[i] / radius;
   // The Tracy-Widom quantile for a single look, with a little more for graphs too sparse to follow that law closely.
   const float spread = exponential(logarithm(0.8F * scene_.surprise / members_) * (2.0F / 3));
-  threshold_ = radius * (1.002F + spread) - step / radius;
-  offset_ = radius + step / radius;
-  scene_.start_pattern_search(1, -sign_, threshold_ + 0.1F * radius);
+  scene_.noise_edge = radius * (1.002F + spread) - step / radius;
+  scene_.noise_offset = radius + step / radius;
+  scene_.start_pattern_search(1, -sign_, scene_.noise_edge + 0.1F * radius);
 }
 
 }  // namespace bitflock::detail

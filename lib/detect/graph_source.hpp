@@ -32,10 +32,11 @@ class GraphSource final : public Source {
   // Where kEveryone shows no groups, it looks for groups that avoid each other, and for those negates the matrix.
   bool test(std::uint32_t group, Budget& budget, float& evidence) override;
   float effective_samples(std::uint32_t /*channel*/) const override { return 0; }
+  // The test itself, on the matrix as it stands.
+  bool look(std::uint32_t group, Budget& budget, float& evidence);
 
  private:
   std::uint32_t survey(std::uint32_t node);
-  bool look(std::uint32_t group, Budget& budget, float& evidence);
   void start_fit(std::uint32_t group);
   void improve_fit();
   std::uint32_t measure_row(std::uint32_t node);
@@ -48,7 +49,6 @@ class GraphSource final : public Source {
   std::uint32_t index_ = 0;
   float members_ = 0;
   float sign_ = 1;  // Of the expected weights.
-  float threshold_ = 0, offset_ = 0;
   float avoidance_ = 0;
   struct Sums {
     float largest, weight, size;    // Of the caller's entries.

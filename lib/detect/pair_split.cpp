@@ -13,7 +13,8 @@ namespace {
 // R - f f' on some of the channels, with a zero diagonal. f is in the scene's scale.
 class PairMatrix final : public Operator {
  public:
-  PairMatrix(const Scene& scene, std::uint32_t* members) : scene_(scene), members_(members) {}
+  PairMatrix(const Scene& scene, const PairSplitMemory& memory)
+      : scene_(scene), members_(memory.members), row_(memory.row) {}
 
   void clear() { size_ = 0; }
   void add(std::uint32_t channel, float loading) {
@@ -25,9 +26,9 @@ class PairMatrix final : public Operator {
     const Row whole = scene_.row(members_[index]);
     const float *values = whole.values, *loadings = scene_.memory.scale;
     if (whole.columns != nullptr) {
-      kernels::fill(scene_.memory.diagonal, 0, scene_.size());
-      kernels::axpy(scene_.memory.diagonal, 1, whole);
-      values = scene_.memory.diagonal;
+      kernels::fill(row_, 0, scene_.size());
+      kernels::axpy(row_, 1, whole);
+      values = row_;
     }
     const float loading = loadings[index];
     for (std::uint32_t j = 0; j < size_; ++j) scratch[j] = values[members_[j]] - loading * loadings[j];
@@ -37,7 +38,7 @@ class PairMatrix final : public Operator {
 
   std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override {
     do {
-      const Row values = row(cursor, scene_.memory.diagonal);  // Members rise, so gathering in place is safe.
+      const Row values = row(cursor, row_);  // Members rise, so gathering in place is safe.
       for (std::uint32_t vector = 0; vector < x.width; ++vector) y[vector][cursor] = kernels::dot(values, x[vector]);
       budget.spend(24 * scene_.size() + x.width * kernels::pass_cost(size_));
     } while (++cursor < size_ && !budget.empty());
@@ -47,12 +48,12 @@ class PairMatrix final : public Operator {
  private:
   const Scene& scene_;
   std::uint32_t* members_;
+  float* row_;
 };
 
 class PairSplit {
  public:
-  PairSplit(Scene& scene, const PairSplitMemory& memory)
-      : scene_(scene), memory_(memory), matrix_(scene, memory.members) {}
+  PairSplit(Scene& scene, const PairSplitMemory& memory) : scene_(scene), memory_(memory), matrix_(scene, memory) {}
 
   bool run(Budget& budget) {
     BITFLOCK_BEGIN(resume_);

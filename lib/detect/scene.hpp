@@ -46,9 +46,9 @@ struct Scene {
   Source* source = nullptr;
   const float* signs = nullptr;  // With ignore_polarity, the +-1 that `matrix` applies to each channel.
   std::uint32_t groups = 0;      // Labels in use lie below this; some may have no members.
-  std::uint32_t warm = 0;        // Eigenvectors that hold a start for the next solve.
   std::uint32_t cursor = 0;
-  float surprise = 0;  // -log(1 - confidence)
+  float surprise = 0;                      // -log(1 - confidence)
+  float noise_edge = 0, noise_offset = 0;  // Of the latest test; see Residual.
   float term_weights[2] = {};
   Config config;
   Result result;  // Under construction.

@@ -12,6 +12,11 @@ class SpectralEmbedding {
   std::uint32_t dimensions() const { return dimensions_; }
 
  private:
+  Block vectors(const Scene& scene) const {
+    return {scene.memory.eigenvectors, dimensions_, scene.memory.scratch.stride};
+  }
+  static void even_out_degrees(const Scene& scene);
+  void seed(const Scene& scene, std::uint32_t channel) const;
   void start_solver(Scene& scene) const;
   void weigh_dimensions(const Scene& scene) const;
   void place(const Scene& scene, std::uint32_t channel) const;

@@ -25,6 +25,8 @@ class StreamSource : public Source {
   std::uint32_t room() const;
   // Whether the totals have changed while the solve was reading them.
   bool disturbed() const { return phase_ == Phase::reading && accumulator_.revision() != revision_; }
+  // Whether they have changed under the scene's matrix.
+  bool stale() const { return !scene_.config.copy && accumulator_.revision() != revision_; }
 
  protected:
   StreamSource(Scene& scene, Accumulator& accumulator, ChannelSummary* summaries, float* copy)

@@ -233,7 +233,8 @@ float StreamTest::judge() const {
   const bool material = pattern * sums_.concentration * sums_.members > kMaterialShare * sums_.own;
   if (group_ != kEveryone && !material && !scene_.named_model()) return 0;
   const float pair = sums_.pair / (inflation * (scene_.surprise + 1 + logarithm(square(sums_.members))));
-  return std::max(pattern / noise_edge(inflation), pair);
+  scene_.noise_edge = noise_edge(inflation);
+  return std::max(pattern / scene_.noise_edge, pair);
 }
 
 }  // namespace bitflock::detail

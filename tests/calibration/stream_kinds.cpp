@@ -10,11 +10,11 @@ constexpr std::uint32_t kFirstLook = 5;
 constexpr std::uint32_t kHorizon = 5000;
 
 using Sizes = std::vector<std::uint32_t>;
-using Make = std::function<std::unique_ptr<Stream>(std::uint32_t channels, std::uint32_t seed)>;
+using Make = std::function<std::unique_ptr<PlantedStream>(std::uint32_t channels, std::uint32_t seed)>;
 using Tune = std::function<void(SensorStream&)>;
 
 // Asks after every 10% more samples, up to `horizon` or until twice the samples at which it first settled.
-Outcome watch(Stream& stream, Config config, std::uint32_t horizon) {
+Outcome watch(PlantedStream& stream, Config config, std::uint32_t horizon) {
   config.channels = stream.channels();
   config.copy = true;
   if (stream.missing) config.input = Input::real;

@@ -23,10 +23,10 @@ inline bool get_bit(const std::uint8_t* sample, std::uint32_t channel) {
   return (sample[channel / 8] >> (channel % 8) & 1) != 0;
 }
 
-class Stream {
+class PlantedStream {
  public:
-  Stream(Labels labels, std::uint32_t seed) : truth(std::move(labels)), random(seed, 77) {}
-  virtual ~Stream() = default;
+  PlantedStream(Labels labels, std::uint32_t seed) : truth(std::move(labels)), random(seed, 77) {}
+  virtual ~PlantedStream() = default;
 
   std::uint32_t channels() const { return static_cast<std::uint32_t>(truth.size()); }
   float between(float low, float high) { return low + (high - low) * random.uniform(); }
@@ -51,10 +51,10 @@ class Stream {
   virtual void draw(std::uint8_t* sample) = 0;
 };
 
-class IsingStream final : public Stream {
+class IsingStream final : public PlantedStream {
  public:
   IsingStream(std::uint32_t size, float alpha, float beta, std::uint32_t seed)
-      : Stream(planted({size / 2, size - size / 2}, seed), seed), memory_(size) {
+      : PlantedStream(planted({size / 2, size - size / 2}, seed), seed), memory_(size) {
     must(sampler_.start(truth.data(), size, alpha, beta, seed, memory_.workspace));
   }
 
@@ -66,10 +66,10 @@ class IsingStream final : public Stream {
 };
 
 // A quarter of the spins are redrawn between samples.
-class GlauberStream final : public Stream {
+class GlauberStream final : public PlantedStream {
  public:
   GlauberStream(std::uint32_t size, float alpha, float beta, std::uint32_t seed)
-      : Stream(planted({size / 2, size - size / 2}, seed), seed), memory_(size) {
+      : PlantedStream(planted({size / 2, size - size / 2}, seed), seed), memory_(size) {
     must(sampler_.start(truth.data(), size, alpha, beta, size / 4, seed, memory_.workspace));
   }
 
@@ -80,10 +80,10 @@ class GlauberStream final : public Stream {
   GlauberSampler sampler_;
 };
 
-class SensorStream : public Stream {
+class SensorStream : public PlantedStream {
  public:
   SensorStream(const std::vector<std::uint32_t>& sizes, float rho, std::uint32_t seed)
-      : Stream(planted(sizes, seed), seed), memory_(channels()) {
+      : PlantedStream(planted(sizes, seed), seed), memory_(channels()) {
     must(sampler.start(truth.data(), channels(), rho, seed, memory_.workspace));
   }
 
@@ -120,10 +120,10 @@ class LevelStream final : public SensorStream {
 };
 
 // Independent channels that each flip with their own chance, and are then misread with chance `noise`.
-class SwitchingStream final : public Stream {
+class SwitchingStream final : public PlantedStream {
  public:
   SwitchingStream(std::uint32_t size, float least, float most, float noise, std::uint32_t seed)
-      : Stream(Labels(size), seed), noise_(noise) {
+      : PlantedStream(Labels(size), seed), noise_(noise) {
     for (std::uint32_t i = 0; i < size; ++i) {
       chances_.push_back(least * std::pow(most / least, random.uniform()));
       states_.push_back(random.below(2) != 0);

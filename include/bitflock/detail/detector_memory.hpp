@@ -10,6 +10,7 @@
 #include "bitflock/counts.hpp"
 #include "bitflock/eigensolver.hpp"
 #include "bitflock/estimator.hpp"
+#include "bitflock/matrix.hpp"
 #include "bitflock/moments.hpp"
 #include "bitflock/sdp.hpp"
 
@@ -19,9 +20,9 @@ class Source;
 struct Scene;
 
 // Room for an object whose definition is private to the library, which asserts that it fits.
-template <std::size_t words>
+template <std::size_t pointers, std::size_t other_bytes>
 struct alignas(kBufferAlignment) Opaque {
-  void* room[words];
+  unsigned char room[pointers * sizeof(void*) + other_bytes];
 };
 
 constexpr StreamSettings stream_settings(const Config& config) {
@@ -30,7 +31,7 @@ constexpr StreamSettings stream_settings(const Config& config) {
 
 template <class Totals, class Correlation>
 struct StreamMemory {
-  using Object = Opaque<(sizeof(Totals) + sizeof(Correlation)) / sizeof(void*) + 40>;
+  using Object = Opaque<15, sizeof(Totals) + sizeof(Correlation) + 112>;
 
   Object* object;
   typename Totals::Workspace totals;
@@ -49,7 +50,7 @@ using CountMemory = StreamMemory<CountAccumulator, CountCorrelation>;
 using MomentMemory = StreamMemory<MomentAccumulator, MomentCorrelation>;
 
 struct GraphMemory {
-  using Object = Opaque<40>;
+  using Object = Opaque<8, 96>;
 
   Object* object;
   float* diagonal;
@@ -60,7 +61,7 @@ struct GraphMemory {
 };
 
 struct PolarityMemory {
-  using Object = Opaque<32>;
+  using Object = Opaque<10, sizeof(AdjustedMatrix)>;
 
   Object* object;
   float* signs;
@@ -72,16 +73,18 @@ struct PolarityMemory {
 };
 
 struct PairSplitMemory {
-  using Object = Opaque<sizeof(SdpSolver) / sizeof(void*) + 36>;
+  using Object = Opaque<12, sizeof(SdpSolver) + sizeof(SdpSolver::Workspace) + 32>;
 
   Object* object;
   std::uint32_t* members;
   std::uint8_t* sides;
+  float* row;
   SdpSolver::Workspace solver;
 
   static constexpr PairSplitMemory carve(Arena& arena, const Config& config) {
     return {arena.take<Object>(1), arena.take<std::uint32_t>(config.channels),
-            arena.take<std::uint8_t>(config.channels), SdpSolver::carve(arena, config.channels, config.rank)};
+            arena.take<std::uint8_t>(config.channels), arena.take<float>(config.channels),
+            SdpSolver::carve(arena, config.channels, config.rank)};
   }
 };
 
@@ -155,7 +158,7 @@ struct ChannelRecord {
 };
 
 struct DetectorMemory {
-  using Object = Opaque<kMicrocontroller ? 176 : 256>;
+  using Object = Opaque<33, sizeof(EigenSolver) + sizeof(AdjustedProduct) + 312>;
   static constexpr std::uint32_t kTestVectors = 3;
 
   Object* object = nullptr;
@@ -164,14 +167,15 @@ struct DetectorMemory {
   ChannelRecord* records = nullptr;
   std::uint8_t* labels = nullptr;
   float* tables = nullptr;  // 3 groups^2 + 5 groups numbers.
-  Block eigenvectors;       // Kept for the next solve.
   Block scratch;
   float* scale = nullptr;
-  float* diagonal = nullptr;
-  // The rest share one region: `pool` is `groups` vectors, or kTestVectors of them beside `narrow`.
+  // Three uses share the last region. Tests: a pool of kTestVectors, `diagonal` and `narrow`. Clustering: `wide`, which
+  // then gives way to a pool of `groups` vectors, and `eigenvectors`. And the optional split.
   float* pool = nullptr;
+  float* diagonal = nullptr;
   EigenSolver::Workspace narrow;
   EigenSolver::Workspace wide;
+  float* eigenvectors = nullptr;
   void* split = nullptr;
 
   static constexpr DetectorMemory carve(Arena& arena, const Config& config, const Stages& stages) {
@@ -185,15 +189,15 @@ struct DetectorMemory {
     memory.records = arena.take<ChannelRecord>(size);
     memory.labels = arena.take<std::uint8_t>(size);
     memory.tables = arena.take<float>((3 * groups + 5) * groups);
-    memory.eigenvectors = {arena.take<float>(groups * stride), groups, stride};
     memory.scratch = {arena.take<float>(at_once * stride), at_once, stride};
     memory.scale = arena.take<float>(size);
-    memory.diagonal = arena.take<float>(size);
 
     Arena clustering = arena, splitting = arena;
     memory.pool = arena.take<float>(kTestVectors * stride);
+    memory.diagonal = arena.take<float>(size);
     memory.narrow = EigenSolver::carve(arena, size, 1);
-    memory.wide = EigenSolver::carve(clustering, size, groups);  // More than `groups` vectors, so it covers `pool`.
+    memory.wide = EigenSolver::carve(clustering, size, groups);
+    memory.eigenvectors = clustering.take<float>(groups * stride);
     memory.split = take(splitting, stages.split.bytes, config);
     arena.cover(clustering);
     arena.cover(splitting);

@@ -7,7 +7,7 @@
 namespace bitflock::test {
 namespace {
 
-const Result& solved(OwnedDetector& detector, Stream& stream, std::uint32_t samples) {
+const Result& solved(OwnedDetector& detector, PlantedStream& stream, std::uint32_t samples) {
   stream.feed(detector, samples);
   must(detector.solve());
   return detector.result();
