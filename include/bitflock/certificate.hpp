@@ -32,8 +32,8 @@ class SplitCertificate {
   };
 
   static constexpr Workspace carve(Arena& arena, std::uint32_t size) {
-    return {arena.take<Precise>(detail::factor_entries(size)), arena.take<Precise>(size),
-            arena.take<float>(std::uint64_t{3} * size)};
+    return {arena.take<Precise>(detail::factor_entries(detail::factor_panels(size))), arena.take<Precise>(size),
+            arena.take<float>(std::uint64_t{5} * size)};
   }
 
   // x_i is +1 where groups[i] is 0, and -1 elsewhere. `balanced` and `weights` are as in SdpSettings. What is
@@ -46,7 +46,18 @@ class SplitCertificate {
   Tightness tightness() const { return tightness_; }
 
  private:
+  bool find_duals(Budget& budget);
+
+  ResumePoint resume_ = 0, stage_resume_ = 0;
   Tightness tightness_ = Tightness::unproved;
+  const std::uint8_t* groups_ = nullptr;
+  const float* weights_ = nullptr;
+  Workspace workspace_;
+  std::uint32_t index_ = 0;
+  float widest_ = 0;  // The largest sum of sizes in a row.
+  Precise imbalance_ = 0, pull_ = 0, mass_ = 0;
+  detail::Slack slack_;
+  detail::Proof proof_;
 };
 
 }  // namespace bitflock

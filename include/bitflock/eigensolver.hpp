@@ -73,6 +73,7 @@ class EigenSolver {
  private:
   float* basis(std::uint32_t index) const;
   float* image(std::uint32_t index) const;
+  float norm() const;
   bool orthonormalise(Budget& budget);
   bool multiply(Budget& budget);
   bool rayleigh_ritz(Budget& budget);
@@ -93,7 +94,7 @@ class EigenSolver {
   const Product* matrix_ = nullptr;
   float unit_ = 1;      // Scales the matrix so that squares neither overflow nor vanish.
   float unwanted_ = 0;  // A lower bound on the first eigenvalue that is not wanted.
-  float norm_ = 0;      // A lower bound on the matrix's norm.
+  float lowest_ = 0;    // An upper bound on the lowest.
   float removed_ = 0;
   std::uint32_t iterations_ = 0, products_ = 0;
   EigenSettings settings_;

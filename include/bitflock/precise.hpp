@@ -9,4 +9,6 @@ using Precise = float;
 using Precise = double;
 #endif
 
+constexpr Precise precise(float value) { return static_cast<Precise>(value); }
+
 }  // namespace bitflock

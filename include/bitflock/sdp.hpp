@@ -5,8 +5,12 @@
 #include "bitflock/arena.hpp"
 #include "bitflock/budget.hpp"
 #include "bitflock/detail/proof.hpp"
+#include "bitflock/detail/small_eigen.hpp"
+#include "bitflock/detail/sweep.hpp"
+#include "bitflock/eigensolver.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/precise.hpp"
+#include "bitflock/random.hpp"
 #include "bitflock/status.hpp"
 
 namespace bitflock {
@@ -34,9 +38,11 @@ class SdpSolver {
  public:
   static constexpr std::uint32_t kMaxRank = 128;
 
-  // A rank that the optimum of all but contrived problems stays below.
+  // A limit that leaves room for the optimum's rank in nearly all problems. Powers of two from 8 to 64 run fastest.
   static constexpr std::uint32_t default_rank(std::uint32_t size) {
-    return size <= 32 ? 8 : size <= 128 ? 16 : size <= 4096 || size > 65536 ? 32 : 64;
+    if (size <= 32) return 8;
+    if (size <= 128) return 16;
+    return size <= 512 || size > 65536 ? 32 : 64;
   }
 
   struct Workspace {
@@ -44,44 +50,94 @@ class SdpSolver {
     std::uint32_t rank = 0;
     float* rows = nullptr;
     float* vectors = nullptr;
+    float* small = nullptr;
+    Precise* dual = nullptr;
     std::uint8_t* groups = nullptr;
     Precise* factor = nullptr;
   };
 
-  // About size x (rank + 5) floats, and with `proof` size^2 / 2 Precise values. Serves any smaller size as well.
+  // For ranks up to `rank`: about size x (rank + 7) floats, and with `proof` size^2 / 2 Precise values more. Serves any
+  // smaller size as well.
   static constexpr Workspace carve(Arena& arena, std::uint32_t size, std::uint32_t rank, bool proof = true) {
     return {size,
             rank,
             arena.take<float>(std::uint64_t{size} * rank),
-            arena.take<float>(std::uint64_t{5} * size),
+            arena.take<float>(std::uint64_t{5} * EigenSolver::stride_for(size)),
+            arena.take<float>(std::uint64_t{2} * rank * (rank + 2)),
+            arena.take<Precise>(size),
             arena.take<std::uint8_t>(size),
-            proof ? arena.take<Precise>(detail::factor_entries(size)) : nullptr};
+            proof ? arena.take<Precise>(detail::factor_entries(detail::factor_panels(size))) : nullptr};
   }
 
-  // Begins a solve, and drops any under way. The matrix and the workspace must outlive it.
+  // Begins a solve, and drops any under way. The matrix, the workspace and the settings' arrays must outlive it.
+  // Refuses a workspace for a smaller size (buffer_too_small), an empty matrix (no_data), and a rank outside 2 to
+  // kMaxRank, no sweeps, a tolerance that is not positive, or a balance that nothing can meet (bad_config).
   Status start(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings = {});
   // True once the solve has ended.
   bool run(Budget& budget);
   // The whole solve; returns status().
   Status solve();
 
-  // in_progress, then ok or not_converged: the sweeps, the rank or the precision ran out first. Everything below is
-  // valid after either.
-  Status status() const;
-  Precise objective() const;
+  // in_progress, then ok, not_converged (the sweeps, the rank or the precision ran out) or not_finite. With the proof's
+  // memory ok means certified(); without, it is an estimate. Everything below is valid after ok and not_converged.
+  Status status() const { return status_; }
+  // <C, V>. Before a balanced solve has converged, V may be out of balance and this above the optimum.
+  Precise objective() const { return objective_; }
   // Whether upper_bound() is proved, rounding included. Never without the proof's memory.
-  bool has_bound() const;
-  Precise upper_bound() const;
+  bool has_bound() const { return has_bound_; }
+  Precise upper_bound() const { return upper_bound_; }
   // The bound is within the tolerance of the objective.
-  bool certified() const;
-  std::uint32_t rank() const;
-  std::uint32_t sweeps() const;
+  bool certified() const { return has_bound_ && status_ == Status::ok; }
+  std::uint32_t rank() const { return sweep_.rank; }
+  std::uint32_t sweeps() const { return sweeps_; }
   // Row `index` of U: rank() floats.
-  const float* row(std::uint32_t index) const;
+  const float* row(std::uint32_t index) const { return workspace_.rows + std::size_t{index} * sweep_.rank; }
   // Each row's coordinate along the leading eigenvector of V, from -1 to 1.
-  const float* scores() const;
-  // 0 or 1 per row: the scores split by sign, or into halves if balanced.
-  const std::uint8_t* groups() const;
+  const float* scores() const { return slack_.border; }
+  // 0 or 1 per row: the scores split by sign, or into halves if balanced without weights.
+  const std::uint8_t* groups() const { return workspace_.groups; }
+
+ private:
+  enum Vector : std::uint8_t { kDiagonal, kBorder, kScratch, kWeights, kImage };
+  float* vector(Vector name) const { return workspace_.vectors + std::size_t{name} * EigenSolver::stride_for(size_); }
+
+  bool prepare(Budget& budget);
+  bool multiply(float* x, float* y, Budget& budget);
+  void centre(float* x) const;
+  bool try_rank_one(Budget& budget);
+  bool worth_proving() const;
+
+  bool grow(Budget& budget);
+  bool ascend(Budget& budget);
+  bool sweep(Budget& budget);
+  bool settled() const;
+  bool measure(Budget& budget);
+  bool test_rank(Budget& budget);
+  bool prove(Budget& budget);
+  void total_objective(float pull);
+  float allowed_gap() const;
+
+  bool find_scores(Budget& budget);
+  bool split_scores(Budget& budget);
+
+  ResumePoint resume_ = 0, stage_resume_ = 0, sweep_resume_ = 0;
+  Status status_ = Status::not_initialised;
+  bool locally_optimal_ = false, has_bound_ = false, done_ = false;
+  std::uint8_t step_ = 0, proofs_ = 0, restarts_ = 0;
+  std::uint32_t size_ = 0, index_ = 0, count_ = 0, sweeps_ = 0;
+  std::uint32_t age_ = 0, rebalance_at_ = 0;  // In sweeps since grow().
+  float strictness_ = 0;                      // Sweeps stop when more would gain less than this many allowed gaps.
+  float crowding_ = 0;                        // The least eigenvalue of U'U over the mean.
+  float weight_norm_ = 0, first_row_mass_ = 0, shift_scale_ = 1, low_ = 0, high_ = 0;
+  Precise dual_sum_ = 0, allowance_ = 0;  // Of the matrix times sweep_.unit.
+  Precise trace_ = 0, trace_mass_ = 0, objective_ = 0, upper_bound_ = 0;
+  detail::Sweep sweep_;
+  detail::Slack slack_;
+  Workspace workspace_;
+  SdpSettings settings_;
+  Random random_;
+  detail::Proof proof_;
+  detail::SmallEigen small_;
 };
 
 }  // namespace bitflock

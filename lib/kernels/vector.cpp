@@ -2,51 +2,58 @@
 
 #include <algorithm>
 
-#include "bitflock/precise.hpp"
+#include "kernels/float_set.hpp"
 #include "support/eigen.hpp"
 
 namespace bitflock::kernels {
 namespace {
 
-using Vector = Eigen::Map<Eigen::VectorXf>;
-using ConstVector = Eigen::Map<const Eigen::VectorXf>;
+Eigen::Map<Eigen::VectorXf> vector(float* x, std::uint32_t size) { return {x, static_cast<Eigen::Index>(size)}; }
 
-Eigen::Index length(std::uint32_t size) { return static_cast<Eigen::Index>(size); }
+Eigen::Map<const Eigen::VectorXf> vector(const float* x, std::uint32_t size) {
+  return {x, static_cast<Eigen::Index>(size)};
+}
 
-template <class Part>
+// Adds up part(at, count) over pieces short enough for a float sum. A microcontroller's vectors are that short already.
+template <std::uint32_t kChunk, class Part>
 float sum_in_chunks(std::uint32_t size, Part part) {
-  constexpr std::uint32_t kChunk = 512;
+  if (kMicrocontroller || size <= kChunk) return part(0, size);
   Precise total = 0;
-  for (std::uint32_t at = 0; at < size; at += kChunk)
+  for (std::uint32_t at = 0; at < size; at += kChunk) {
     total += static_cast<Precise>(part(at, std::min(kChunk, size - at)));
+  }
   return static_cast<float>(total);
+}
+
+constexpr std::uint32_t kDenseChunk = 2048;
+
+// Four running sums, so that the scattered reads overlap.
+template <class Term>
+float sum_terms(std::uint32_t at, std::uint32_t count, Term term) {
+  const std::uint32_t end = at + count;
+  float total = 0;
+  for (; !kMicrocontroller && at + 4 <= end; at += 4)
+    total += (term(at) + term(at + 1)) + (term(at + 2) + term(at + 3));
+  for (; at < end; ++at) total += term(at);
+  return total;
 }
 
 }  // namespace
 
-float dot(const float* x, const float* y, std::uint32_t size) {
-  return sum_in_chunks(size, [=](std::uint32_t at, std::uint32_t count) {
-    return ConstVector(x + at, length(count)).dot(ConstVector(y + at, length(count)));
-  });
+namespace plain {
+
+float dot(const float* x, const float* y, std::uint32_t size) { return vector(x, size).dot(vector(y, size)); }
+
+float sum_abs(const float* x, std::uint32_t size) { return vector(x, size).cwiseAbs().sum(); }
+
+void combine(float* out, float a, const float* x, float b, const float* y, std::uint32_t size) {
+  vector(out, size) = a * vector(x, size) + b * vector(y, size);
 }
-float sum(const float* x, std::uint32_t size) {
-  return sum_in_chunks(size,
-                       [=](std::uint32_t at, std::uint32_t count) { return ConstVector(x + at, length(count)).sum(); });
-}
-float sum_abs(const float* x, std::uint32_t size) {
-  return sum_in_chunks(
-      size, [=](std::uint32_t at, std::uint32_t count) { return ConstVector(x + at, length(count)).cwiseAbs().sum(); });
-}
-void fill(float* y, float value, std::uint32_t size) { std::fill_n(y, size, value); }
-void scale(float* y, float factor, const float* x, std::uint32_t size) {
-  Vector(y, length(size)) = factor * ConstVector(x, length(size));
-}
-void axpy(float* y, float factor, const float* x, std::uint32_t size) {
-  Vector(y, length(size)) += factor * ConstVector(x, length(size));
-}
-void multiply_each(float* y, const float* a, const float* b, std::uint32_t size) {
-  Vector(y, length(size)) = ConstVector(a, length(size)).cwiseProduct(ConstVector(b, length(size)));
-}
+
+void scale(float* y, float factor, const float* x, std::uint32_t size) { vector(y, size) = factor * vector(x, size); }
+
+void axpy(float* y, float factor, const float* x, std::uint32_t size) { vector(y, size) += factor * vector(x, size); }
+
 void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
   for (std::uint32_t i = 0; i < size; ++i) {
     const float a = x[i], b = y[i];
@@ -55,13 +62,55 @@ void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
   }
 }
 
+void symmetric_product(const float* matrix, std::uint32_t stride, std::uint32_t first, std::uint32_t last,
+                       const float* x, float* y) {
+  for (std::uint32_t i = first; i < last; ++i) {
+    const float* row = matrix + std::size_t{i} * stride;
+    y[i] = dot(row, x, i + 1);
+    axpy(y, x[i], row, i);
+  }
+}
+
+}  // namespace plain
+
+float dot(const float* x, const float* y, std::uint32_t size) {
+  return sum_in_chunks<kDenseChunk>(
+      size, [=](std::uint32_t at, std::uint32_t count) { return BITFLOCK_BEST(dot)(x + at, y + at, count); });
+}
+
+float sum(const float* x, std::uint32_t size) {
+  return sum_in_chunks<kDenseChunk>(size,
+                                    [=](std::uint32_t at, std::uint32_t count) { return vector(x + at, count).sum(); });
+}
+
+float sum_abs(const float* x, std::uint32_t size) {
+  return sum_in_chunks<kDenseChunk>(
+      size, [=](std::uint32_t at, std::uint32_t count) { return BITFLOCK_BEST(sum_abs)(x + at, count); });
+}
+
+void fill(float* y, float value, std::uint32_t size) { std::fill_n(y, size, value); }
+
+void combine(float* out, float a, const float* x, float b, const float* y, std::uint32_t size) {
+  BITFLOCK_BEST(combine)(out, a, x, b, y, size);
+}
+
+void scale(float* y, float factor, const float* x, std::uint32_t size) { BITFLOCK_BEST(scale)(y, factor, x, size); }
+
+void axpy(float* y, float factor, const float* x, std::uint32_t size) { BITFLOCK_BEST(axpy)(y, factor, x, size); }
+
+void multiply_each(float* y, const float* a, const float* b, std::uint32_t size) {
+  vector(y, size) = vector(a, size).cwiseProduct(vector(b, size));
+}
+
+void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
+  BITFLOCK_BEST(rotate)(x, y, cosine, sine, size);
+}
+
 float dot(const Row& row, const float* x) {
   if (row.columns == nullptr) return dot(row.values, x, row.count);
-  return sum_in_chunks(row.count, [&](std::uint32_t at, std::uint32_t count) {
-    float total = 0;
-    for (std::uint32_t e = at; e < at + count; ++e)
-      total += (row.values != nullptr ? row.values[e] : 1) * x[row.columns[e]];
-    return total;
+  return sum_in_chunks<512>(row.count, [&](std::uint32_t at, std::uint32_t count) {
+    if (row.values == nullptr) return sum_terms(at, count, [&](std::uint32_t e) { return x[row.columns[e]]; });
+    return sum_terms(at, count, [&](std::uint32_t e) { return row.values[e] * x[row.columns[e]]; });
   });
 }
 
@@ -80,11 +129,7 @@ float entry(const Row& row, std::uint32_t column) {
 
 void symmetric_product(const float* matrix, std::uint32_t stride, std::uint32_t first, std::uint32_t last,
                        const float* x, float* y) {
-  for (std::uint32_t i = first; i < last; ++i) {
-    const float* row = matrix + std::size_t{i} * stride;
-    y[i] = dot(row, x, i + 1);
-    axpy(y, x[i], row, i);
-  }
+  BITFLOCK_BEST(symmetric_product)(matrix, stride, first, last, x, y);
 }
 
 float unit_for(float size) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "bitflock/arena.hpp"
 #include "bitflock/operator.hpp"
 
 // The float primitives of the core, in the best form that the processor runs. Vectors need no alignment and may be
@@ -14,6 +15,8 @@ float sum(const float* x, std::uint32_t size);
 float sum_abs(const float* x, std::uint32_t size);
 
 void fill(float* y, float value, std::uint32_t size);
+// out = a x + b y
+void combine(float* out, float a, const float* x, float b, const float* y, std::uint32_t size);
 // y = factor x
 void scale(float* y, float factor, const float* x, std::uint32_t size);
 // y += factor x
@@ -32,7 +35,7 @@ inline float sum_abs(const Row& row) { return sum_abs(row.values, row.count); }
 float entry(const Row& row, std::uint32_t column);
 
 // Rows that symmetric_product() takes together.
-inline constexpr std::uint32_t kProductPanel = 4;
+inline constexpr std::uint32_t kProductPanel = kMicrocontroller ? 4 : 8;
 
 // The share of rows [first, last) in y = A x, from the lower half of a full symmetric matrix. Call it on consecutive
 // ranges from row 0, split at multiples of kProductPanel; y needs no clearing.

@@ -39,7 +39,7 @@ Status EigenSolver::start(const Product& matrix, Block vectors, const Workspace&
   settings_ = settings;
   random_ = Random(settings.seed);
   unit_ = 1;
-  norm_ = 0;
+  lowest_ = std::numeric_limits<float>::max();
   unwanted_ = std::numeric_limits<float>::lowest();
   fresh_ = iterations_ = products_ = 0;
   width_ = vectors.width;
@@ -60,6 +60,9 @@ float* EigenSolver::image(std::uint32_t index) const {
   return index < vectors_.width ? workspace_.blocks + std::size_t{stride_} * index
                                 : direction_images_ + std::size_t{stride_} * (index - vectors_.width);
 }
+
+// A lower bound on the matrix's norm, after a Rayleigh-Ritz step.
+float EigenSolver::norm() const { return std::max(workspace_.small[0], -lowest_); }
 
 bool EigenSolver::run(Budget& budget) {
   if (status_ != Status::in_progress) return true;
@@ -180,13 +183,18 @@ bool EigenSolver::rayleigh_ritz(Budget& budget) {
 bool EigenSolver::finished(std::uint32_t index, float residual) {
   Pair& pair = workspace_.pairs[index];
   const float value = workspace_.small[index * (width_ + 1)];
-  const float lowest = workspace_.small[width_ * width_ - 1];
-  const bool still = iterations_ != 0 && value - pair.value <= kStill * std::min(std::fabs(value), value - lowest);
+  const float size = std::fabs(value), spread = value - lowest_;
+  const bool still = iterations_ != 0 && value - pair.value <= kStill * std::min(size, spread);
   pair = {value, residual, still ? pair.idle + 1 : 0};
   // Directions alone can overstate the gap, when they have met only a very negative eigenvalue so far.
-  const float gap = iterations_ != 0 ? std::min(std::fabs(value), value - unwanted_) : 0;
-  return residual <= std::max(settings_.tolerance * gap, kRounding * norm_) ||
-         (settings_.patience != 0 && pair.idle >= settings_.patience);
+  const float gap = iterations_ != 0 ? std::min(size, value - unwanted_) : 0;
+  // Rotations add a little rounding with each iteration.
+  const float rounding = kRounding * (norm() + static_cast<float>(iterations_) * size);
+  // Such an eigenvalue also slows progress, by the root of its size, so patience grows alike.
+  const bool stalled =
+      settings_.patience != 0 && pair.idle >= settings_.patience &&
+      2 * size * square(static_cast<float>(pair.idle) / static_cast<float>(settings_.patience)) >= spread;
+  return residual <= std::max(settings_.tolerance * gap, rounding) || stalled;
 }
 
 // Each unfinished vector's next direction is its residual, made conjugate to the last directions.
@@ -195,13 +203,16 @@ bool EigenSolver::choose_directions(Budget& budget) {
   const auto ritz_value = [&](std::uint32_t index) { return workspace_.small[index * (width_ + 1)]; };
   const auto momentum = [&]() -> float& { return workspace_.small[(width_ + outer_) * width_ + inner_]; };
   BITFLOCK_BEGIN(stage_resume_);
-  norm_ = std::max({norm_, ritz_value(0), -ritz_value(width_ - 1)});
+  lowest_ = std::min(lowest_, ritz_value(width_ - 1));
   if (width_ > count) unwanted_ = std::max(unwanted_, ritz_value(count));
   for (outer_ = 0; outer_ < count; ++outer_) {
     for (inner_ = count; inner_ < width_; ++inner_) {
       BITFLOCK_SPEND(cost);
       const float distance = ritz_value(outer_) - ritz_value(inner_);
-      momentum() = distance > kRounding * norm_ ? kernels::dot(image(outer_), image(inner_), size_) / distance : 0;
+      // Momentum gathered far from the answer can jam the search, so it is dropped now and then.
+      const bool restart = iterations_ >= 16 && (iterations_ & (iterations_ - 1)) == 0;
+      momentum() =
+          !restart && distance > kRounding * norm() ? kernels::dot(image(outer_), image(inner_), size_) / distance : 0;
     }
   }
 
@@ -209,8 +220,7 @@ bool EigenSolver::choose_directions(Budget& budget) {
   fresh_ = count;
   for (outer_ = 0; outer_ < count; ++outer_) {
     BITFLOCK_SPEND(3 * cost);
-    kernels::scale(image(fresh_), -ritz_value(outer_), basis(outer_), size_);
-    kernels::axpy(image(fresh_), 1, image(outer_), size_);
+    kernels::combine(image(fresh_), -ritz_value(outer_), basis(outer_), 1, image(outer_), size_);
     if (finished(outer_, square_root(kernels::dot(image(fresh_), image(fresh_), size_)))) continue;
     for (inner_ = count; inner_ < width_; ++inner_) {
       BITFLOCK_SPEND(cost);

@@ -46,26 +46,4 @@ inline DenseMatrix view(const Eigen::MatrixXf& matrix) {
   return {matrix.data(), static_cast<std::uint32_t>(matrix.rows())};
 }
 
-// Owns the sparse form of a matrix.
-struct Compressed {
-  Compressed() = default;
-  explicit Compressed(const Eigen::MatrixXf& matrix) {
-    for (int i = 0; i < matrix.rows(); ++i) {
-      for (int j = 0; j < matrix.rows(); ++j) {
-        if (matrix(j, i) == 0) continue;
-        columns.push_back(static_cast<std::uint32_t>(j));
-        values.push_back(matrix(j, i));
-      }
-      offsets.push_back(static_cast<std::uint32_t>(columns.size()));
-    }
-  }
-
-  SparseMatrix view() const {
-    return {offsets.data(), columns.data(), values.data(), static_cast<std::uint32_t>(offsets.size() - 1)};
-  }
-
-  std::vector<std::uint32_t> offsets{0}, columns;
-  std::vector<float> values;
-};
-
 }  // namespace bitflock::test

@@ -10,16 +10,60 @@
 
 namespace bitflock::detail {
 
-// The factor is stored in panels of this many rows, each column by column.
+// A Cholesky factor is stored in panels of this many rows, each column by column up to the diagonal. A panel is thus a
+// run of square tiles.
 inline constexpr std::uint32_t kFactorPanel = kMicrocontroller ? 1 : 16;
 
-// Where a panel starts, which is also the size of those before it.
-constexpr std::uint64_t factor_offset(std::uint32_t panel) {
-  return std::uint64_t{panel} * (panel + 1) / 2 * kFactorPanel * kFactorPanel;
+constexpr std::uint32_t factor_panels(std::uint32_t size) { return (size + kFactorPanel - 1) / kFactorPanel; }
+
+// The entries of the first `panels` panels.
+constexpr std::uint64_t factor_entries(std::uint32_t panels) {
+  return std::uint64_t{panels} * (panels + 1) / 2 * kFactorPanel * kFactorPanel;
 }
 
-constexpr std::uint64_t factor_entries(std::uint32_t size) {
-  return factor_offset((size + kFactorPanel - 1) / kFactorPanel);
-}
+// The matrix Diag(dual + shift) - unit C + lift x x' + a u' + u a', with C's diagonal left out. The terms in u vanish
+// on every vector orthogonal to u, whatever `a` is.
+struct Slack {
+  const Operator* matrix = nullptr;  // C, of which the upper half is read.
+
+  float unit = 1;  // A power of two.
+  const Precise* dual = nullptr;
+  Precise shift = 0;
+  const float* signs = nullptr;  // x, or null.
+  Precise lift = 0;
+  const float* weights = nullptr;  // u, or null.
+  const float* image = nullptr;    // unit C u
+  float* border = nullptr;         // a
+  float* scratch = nullptr;        // For Operator::row.
+  Precise* factor = nullptr;
+
+  // Chooses the `a` that makes u an eigenvector, with eigenvalue `height` before the shift.
+  void set_border(float height) const;
+  // Bounds the sum of the sizes of the entries of a u' + u a'.
+  Precise border_mass() const;
+};
+
+// Tests a Slack by Cholesky factorisation. When that succeeds, the matrix plus some E is positive semidefinite, where E
+// is the rounding of both forming and factoring it. docs/solvers.md derives the bounds on E.
+class Proof {
+ public:
+  // The relative error of any sum of up to `size` products, with room for a few operations more.
+  static Precise rounding(std::uint32_t size);
+
+  bool run(const Slack& slack, Budget& budget);
+  void reset() { resume_ = 0; }
+
+  bool holds() const { return holds_; }
+  // Bounds the sum of |E|'s entries, if the proof holds.
+  Precise allowance() const { return allowance_; }
+
+ private:
+  void load_column(const Slack& slack, std::uint32_t column);
+
+  ResumePoint resume_ = 0;
+  bool holds_ = false;
+  std::uint32_t outer_ = 0, inner_ = 0;
+  Precise allowance_ = 0;
+};
 
 }  // namespace bitflock::detail

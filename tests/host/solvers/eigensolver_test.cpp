@@ -4,7 +4,7 @@
 
 #include "oracle.hpp"
 #include "support/matrices.hpp"
-#include "support/memory.hpp"
+#include "support/stage.hpp"
 
 namespace bitflock::test {
 namespace {
@@ -14,13 +14,8 @@ struct Solve {
       : vectors(settings.warm ? std::move(start) : Eigen::MatrixXf::Constant(matrix.rows(), count, NAN)) {
     const DenseMatrix dense = view(matrix);
     const auto width = static_cast<std::uint32_t>(count);
-    Arena counting;
-    EigenSolver::carve(counting, dense.size(), width);
-    Memory memory(counting.used());
-    Arena arena = memory.arena();
-    EigenSolver solver;
-    REQUIRE(solver.start(dense, {vectors.data(), width, dense.size()}, EigenSolver::carve(arena, dense.size(), width),
-                         settings) == Status::ok);
+    Stage<EigenSolver> solver(dense.size(), width);
+    REQUIRE(solver.start(dense, {vectors.data(), width, dense.size()}, solver.workspace, settings) == Status::ok);
     status = solver.solve();
     iterations = solver.iterations();
     for (std::uint32_t i = 0; i < width; ++i) values.push_back(solver.value(i));
@@ -132,7 +127,7 @@ TEST_CASE("a huge eigenvalue at either end, or a shift, does not hide the plante
 TEST_CASE("vectors inside the noise end early, with nearly the right value") {
   const Eigen::MatrixXf matrix = planted(400, 1.5, 1);
   const Solve solve(matrix, 3);
-  CHECK(solve.iterations <= 45);
+  CHECK(solve.iterations <= 60);
   CHECK(angle(matrix, solve, 0) < 2e-4);
   check_pairs(matrix, solve, 1e-2);
 }

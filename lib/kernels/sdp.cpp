@@ -1,0 +1,82 @@
+#include "kernels/sdp.hpp"
+
+#include <cmath>
+
+#include "kernels/float_set.hpp"
+#include "kernels/sdp_logic.hpp"
+#include "support/eigen.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock::kernels {
+namespace {
+
+// Rows of any rank.
+struct AnyRows {
+  std::uint32_t size;
+
+  std::uint32_t rank() const { return size; }
+  float dot(const float* x, const float* y) const { return kernels::dot(x, y, size); }
+  void add(float* y, float factor, const float* x) const { axpy(y, factor, x, size); }
+  void combine(float* out, float a, const float* x, float b, const float* y) const {
+    kernels::combine(out, a, x, b, y, size);
+  }
+  static float root(float x) { return square_root(x); }
+};
+
+struct PlainColumn {
+  using Values = Eigen::Array<Precise, detail::kFactorPanel, 1>;
+  Values values;
+
+  void load(const Precise* from) { values = Values::Map(from); }
+  void store(Precise* to) const { Values::Map(to) = values; }
+  void subtract(Precise factor, const PlainColumn& other) { values -= factor * other.values; }
+  void scale(Precise factor) { values *= factor; }
+  static float root(float x) { return square_root(x); }
+  static double root(double x) { return std::sqrt(x); }
+};
+
+// gradient = row times the factor, four coordinates at a time so that their sums stay in registers.
+void gather(float* gradient, const Row& row, const float* rows, std::uint32_t rank) {
+  std::uint32_t at = 0;
+  for (; at + 4 <= rank; at += 4) {
+    Eigen::Vector4f total = Eigen::Vector4f::Zero();
+    for (std::uint32_t entry = 0; entry < row.count; ++entry) {
+      total += row.values[entry] * Eigen::Vector4f::Map(rows + std::size_t{row.column(entry)} * rank + at);
+    }
+    Eigen::Vector4f::Map(gradient + at) = total;
+  }
+  for (; at < rank; ++at) {
+    float total = 0;
+    for (std::uint32_t entry = 0; entry < row.count; ++entry) {
+      total += row.values[entry] * rows[std::size_t{row.column(entry)} * rank + at];
+    }
+    gradient[at] = total;
+  }
+}
+
+}  // namespace
+
+std::uint32_t plain::sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
+  std::uint32_t entries = 0;
+  for (std::uint32_t index = first; index < last; ++index) {
+    const Row row = matrix.row(index, state.row_scratch);
+    gather(state.rank_scratch, row, state.rows, state.rank);
+    relax_row(AnyRows{state.rank}, state, index, state.rank_scratch);
+    entries += row.count;
+  }
+  return entries;
+}
+
+bool plain::factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile) {
+  return factor_tile_with<PlainColumn, 1>(panel, pivots, tile);
+}
+
+std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
+  return BITFLOCK_BEST(sweep)(state, matrix, first, last);
+}
+
+bool factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile) {
+  return BITFLOCK_BEST(factor_tile)(panel, pivots, tile);
+}
+
+}  // namespace bitflock::kernels

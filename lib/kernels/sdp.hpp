@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bitflock/detail/proof.hpp"
+#include "bitflock/detail/sweep.hpp"
+#include "bitflock/operator.hpp"
+#include "bitflock/precise.hpp"
+
+// The two inner loops of the SDP solver.
+
+namespace bitflock::kernels {
+
+// Rows that sweep() takes together.
+inline constexpr std::uint32_t kSweepPanel = kMicrocontroller ? 1 : 8;
+
+// Updates rows [first, last) of the factor in turn; `first` is a multiple of kSweepPanel. Returns the entries read.
+std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
+
+// Finishes tile `tile` of `panel` in a Cholesky factor (see detail/proof.hpp), given the tiles to its left and the
+// whole of panel number `tile`, which is `pivots`. False if a pivot is not positive.
+bool factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile);
+
+}  // namespace bitflock::kernels

@@ -1,0 +1,250 @@
+#include "bitflock/sdp.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/sdp.hpp"
+#include "kernels/vector.hpp"
+#include "support/resumable.hpp"
+#include "support/scalar.hpp"
+
+namespace bitflock {
+namespace {
+
+constexpr std::uint32_t kFirstRank = 8;
+// Up to this size a failed proof costs less than a test of the rank.
+constexpr std::uint32_t kSmall = 128;
+constexpr std::uint8_t kMaxProofs = 8;  // At one rank, each after ten times stricter sweeps.
+constexpr std::uint8_t kMaxRestarts = 3;
+
+// Values of strictness_. The dual converges more slowly than the objective, so a proof needs more sweeps.
+constexpr float kRoughly = 30, kWithoutProof = 1, kBeforeProof = 0.03F;
+// Shares of the mean eigenvalue of U'U. A least eigenvalue above them shows the rank to be too low.
+constexpr float kCrowdedEarly = 0.25F, kCrowded = 0.02F;
+
+// Unit vectors can cancel unless one weight outweighs all the others.
+bool can_balance(const float* weights, std::uint32_t size) {
+  if (weights == nullptr) return size > 1;
+  const float half = 0.5F * kernels::sum_abs(weights, size);
+  return half > 0 && std::all_of(weights, weights + size, [=](float weight) { return std::fabs(weight) <= half; });
+}
+
+}  // namespace
+
+Status SdpSolver::start(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings) {
+  const std::uint32_t size = matrix.size();
+  if (size == 0) return Status::no_data;
+  if (workspace.rows == nullptr || workspace.size < size) return Status::buffer_too_small;
+  if (workspace.rank < 2 || workspace.rank > kMaxRank || !(settings.tolerance > 0) || settings.max_sweeps == 0 ||
+      (settings.start == SdpStart::given && settings.groups == nullptr) ||
+      (settings.balanced && !can_balance(settings.weights, size))) {
+    return Status::bad_config;
+  }
+
+  *this = {};
+  status_ = Status::in_progress;
+  size_ = size;
+  workspace_ = workspace;
+  settings_ = settings;
+  random_ = Random(settings.seed);
+  slack_.matrix = &matrix;
+  slack_.image = vector(kImage);
+  slack_.factor = workspace.factor;
+  sweep_.diagonal = vector(kDiagonal);
+  sweep_.border = slack_.border = vector(kBorder);
+  sweep_.row_scratch = slack_.scratch = vector(kScratch);
+  sweep_.weights = slack_.weights = settings.balanced ? vector(kWeights) : nullptr;
+  slack_.dual = sweep_.dual = workspace.dual;
+  sweep_.rows = workspace.rows;
+  sweep_.imbalance = workspace.small;
+  sweep_.multiplier = sweep_.imbalance + workspace.rank;
+  sweep_.rank_scratch = sweep_.multiplier + workspace.rank;
+  return Status::ok;
+}
+
+Status SdpSolver::solve() {
+  Budget budget;
+  run(budget);
+  return status_;
+}
+
+bool SdpSolver::run(Budget& budget) {
+  if (status_ != Status::in_progress) return true;
+  const bool provable = workspace_.factor != nullptr;
+  BITFLOCK_BEGIN(resume_);
+  BITFLOCK_AWAIT(prepare(budget));
+  BITFLOCK_AWAIT(try_rank_one(budget));
+  if (!std::isfinite(objective_)) {
+    status_ = Status::not_finite;
+    BITFLOCK_FINISH;
+  }
+  if (provable && locally_optimal_ && worth_proving()) BITFLOCK_AWAIT(prove(budget));
+
+  while (!done_ && sweeps_ < settings_.max_sweeps) {
+    // At the full rank only a balanced solve can gain from a shake, since its multipliers may have stuck.
+    if (sweep_.rank == workspace_.rank && (!settings_.balanced || ++restarts_ > kMaxRestarts)) break;
+    BITFLOCK_AWAIT(grow(budget));
+    strictness_ = kRoughly;
+    if (sweep_.rank < workspace_.rank && size_ > kSmall) {
+      BITFLOCK_AWAIT(ascend(budget));
+      BITFLOCK_AWAIT(test_rank(budget));
+      if (crowding_ > kCrowdedEarly && sweeps_ < settings_.max_sweeps) continue;
+    }
+    strictness_ = provable ? kBeforeProof : kWithoutProof;
+    for (proofs_ = 0; !done_ && proofs_ < kMaxProofs; ++proofs_) {
+      BITFLOCK_AWAIT(ascend(budget));
+      BITFLOCK_AWAIT(measure(budget));
+      if (sweeps_ >= settings_.max_sweeps) break;
+      if (sweep_.rank < workspace_.rank && (!provable || proofs_ != 0 || size_ > kSmall)) {
+        BITFLOCK_AWAIT(test_rank(budget));
+        if (crowding_ > kCrowded) break;
+      }
+      done_ = !provable;
+      if (provable) BITFLOCK_AWAIT(prove(budget));
+      strictness_ *= 0.1F;
+    }
+  }
+
+  // Short of the optimum, some larger shift still gives a bound.
+  for (proofs_ = 0; provable && !has_bound_ && proofs_ < 60; ++proofs_) {
+    shift_scale_ *= 4;
+    BITFLOCK_AWAIT(prove(budget));
+  }
+  BITFLOCK_AWAIT(find_scores(budget));
+  BITFLOCK_AWAIT(split_scores(budget));
+  status_ = done_ ? Status::ok : Status::not_converged;
+  BITFLOCK_END;
+}
+
+float SdpSolver::allowed_gap() const {
+  const auto size = static_cast<float>(std::fabs(objective_ * precise(sweep_.unit)));
+  return settings_.tolerance * std::max(size, 0.01F * sweep_.mass + 1e-9F);
+}
+
+// `pull` is what the balance's terms took from the duals.
+void SdpSolver::total_objective(float pull) {
+  dual_sum_ = std::accumulate(sweep_.dual, sweep_.dual + size_, Precise{0});
+  objective_ = (dual_sum_ + precise(pull)) / precise(sweep_.unit) + trace_;
+}
+
+// Doubles the rank if there is room. The rows widen in place, last first, and are shaken off the saddle they were on.
+bool SdpSolver::grow(Budget& budget) {
+  const std::uint32_t old = sweep_.rank, rank = std::min(std::max(2 * old, kFirstRank), workspace_.rank);
+  BITFLOCK_BEGIN(stage_resume_);
+  for (index_ = size_; index_-- > 0;) {
+    BITFLOCK_SPEND(8 * kernels::pass_cost(rank));
+    const float* from = row(index_);
+    float* to = sweep_.rows + std::size_t{index_} * rank;
+    float squared = 0;
+    for (std::uint32_t k = rank; k-- > 0;) {
+      to[k] = (k < old ? from[k] : 0) + 0.5F * random_.uniform() - 0.25F;
+      squared += square(to[k]);
+    }
+    const float factor = 1 / square_root(squared);
+    for (std::uint32_t k = 0; k < rank; ++k) to[k] *= factor;
+  }
+  sweep_.rank = rank;
+  age_ = rebalance_at_ = 0;
+  BITFLOCK_END;
+}
+
+// The balance is kept by the border of the slack matrix, which acts as both multiplier and penalty. Sweeps only ascend
+// while it stands still, so it is renewed the less often, the more they overshoot.
+bool SdpSolver::sweep(Budget& budget) {
+  BITFLOCK_BEGIN(sweep_resume_);
+  if (settings_.balanced && (!sweep_.moves || age_ >= rebalance_at_)) {
+    BITFLOCK_SPEND(6 * kernels::pass_cost(size_));
+    rebalance_at_ = age_ + 1 + std::min(age_, std::uint32_t{200}) / 8;
+    slack_.set_border(static_cast<float>(2 * (1 + restarts_)) * sweep_.mass / static_cast<float>(size_));
+    kernels::fill(sweep_.imbalance, 0, 2 * workspace_.rank);  // And the multiplier.
+    for (index_ = 0; index_ < size_; ++index_) {
+      BITFLOCK_SPEND(2 * kernels::pass_cost(sweep_.rank));
+      kernels::axpy(sweep_.imbalance, sweep_.weights[index_], row(index_), sweep_.rank);
+      kernels::axpy(sweep_.multiplier, sweep_.border[index_], row(index_), sweep_.rank);
+    }
+  }
+  sweep_.mass = 0;
+  for (index_ = 0; index_ < size_; index_ = count_) {
+    BITFLOCK_PAUSE();
+    count_ = budget.unlimited() ? size_ : std::min(index_ + kernels::kSweepPanel, size_);
+    budget.spend((30 + 5 * sweep_.rank) * (kernels::sweep(sweep_, *slack_.matrix, index_, count_) + 16));
+  }
+  BITFLOCK_SPEND(2 * kernels::pass_cost(size_));
+  total_objective(settings_.balanced ? 2 * kernels::dot(sweep_.multiplier, sweep_.imbalance, sweep_.rank) : 0);
+  BITFLOCK_END;
+}
+
+// Whether both the imbalance's worth and what more sweeps may gain, judging by the last, are small.
+bool SdpSolver::settled() const {
+  const float allowed = allowed_gap();
+  if (settings_.balanced) {
+    const float imbalance = kernels::dot(sweep_.imbalance, sweep_.imbalance, sweep_.rank);
+    const float worth = 2 * square_root(imbalance * kernels::dot(sweep_.multiplier, sweep_.multiplier, sweep_.rank)) +
+                        sweep_.mass * imbalance / weight_norm_;
+    if (worth > 0.1F * std::max(1.0F, strictness_) * allowed) return false;
+  }
+  constexpr float kRoundingNoise = 1e-13F;
+  return 0.25F * sweep_.progress * static_cast<float>(age_ + 2) <= strictness_ * allowed ||
+         sweep_.progress <= kRoundingNoise * sweep_.mass;
+}
+
+bool SdpSolver::ascend(Budget& budget) {
+  BITFLOCK_BEGIN(stage_resume_);
+  sweep_.moves = true;
+  while (sweeps_ < settings_.max_sweeps) {
+    // Over-relaxation climbs from 1.08 to 1.97, since only a problem that needs many sweeps gains from much of it.
+    sweep_.overshoot = static_cast<float>(2 * std::min(age_, std::uint32_t{200}) + 1);
+    sweep_.overshoot /= 2 * sweep_.overshoot + 12;
+    sweep_.progress = 0;
+    BITFLOCK_AWAIT(sweep(budget));
+    ++sweeps_;
+    ++age_;
+    if (settled()) break;
+  }
+  BITFLOCK_END;
+}
+
+// The duals and the objective of the rows as they stand.
+bool SdpSolver::measure(Budget& budget) {
+  sweep_.moves = false;
+  return sweep(budget);
+}
+
+// A local optimum that leaves a dimension unused is the global one.
+bool SdpSolver::test_rank(Budget& budget) {
+  const std::uint32_t rank = sweep_.rank;
+  float* gram = sweep_.rank_scratch + 2 * workspace_.rank;
+  BITFLOCK_BEGIN(stage_resume_);
+  kernels::fill(gram, 0, rank * rank);
+  for (index_ = 0; index_ < size_; ++index_) {
+    BITFLOCK_SPEND(rank * kernels::pass_cost(rank));
+    for (std::uint32_t k = 0; k < rank; ++k) kernels::axpy(gram + k * rank, row(index_)[k], row(index_), rank);
+  }
+  BITFLOCK_AWAIT(small_.run(gram, gram + rank * rank, rank, budget));
+  crowding_ = gram[rank * rank - 1] * static_cast<float>(rank) / static_cast<float>(size_);
+  BITFLOCK_END;
+}
+
+// Tries the shift that would use up most of the allowed gap, times shift_scale_.
+bool SdpSolver::prove(Budget& budget) {
+  const auto size = static_cast<Precise>(size_);
+  const Precise allowed = precise(allowed_gap()), unit = precise(sweep_.unit);
+  BITFLOCK_BEGIN(stage_resume_);
+  BITFLOCK_SPEND(6 * kernels::pass_cost(size_));
+  slack_.set_border(sweep_.mass / static_cast<float>(size_));
+  slack_.shift = precise(0.75F * shift_scale_) * std::max(allowed - allowance_, allowed / 8) / size;
+  BITFLOCK_AWAIT(proof_.run(slack_, budget));
+  if (proof_.holds()) {
+    const Precise shifts = size * slack_.shift;
+    const Precise summed = precise(sweep_.mass) + shifts + trace_mass_ * unit;
+    allowance_ = proof_.allowance() + detail::Proof::rounding(size_) * summed;
+    const Precise bound = (dual_sum_ + shifts + allowance_) / unit + trace_;
+    upper_bound_ = has_bound_ ? std::min(upper_bound_, bound) : bound;
+    has_bound_ = true;
+    done_ = shift_scale_ == 1 && (upper_bound_ - objective_) * unit <= allowed;
+  }
+  BITFLOCK_END;
+}
+
+}  // namespace bitflock
