@@ -12,8 +12,8 @@ namespace {
 constexpr std::uint32_t kMaxIterations = 30;
 // The runs see at most about this many channels; only the last pass sees all.
 constexpr std::uint32_t kSample = 32768;
-// Points closer than this squared distance differ by rounding alone.
-constexpr float kSamePoint = 1e-6F;
+// Once there are two groups, points closer than this squared distance are taken to differ by rounding alone.
+constexpr float kSamePoint = 2e-5F;
 
 }  // namespace
 
@@ -79,7 +79,7 @@ float KMeans::distance(std::uint32_t channel, std::uint32_t index) const {
 void KMeans::offer(const Scene& scene, std::uint32_t channel) {
   float& nearest = scene.memory.scale[channel];
   nearest = count_ == 0 ? 4 : std::min(nearest, distance(channel, count_ - 1U));
-  if (nearest < kSamePoint) return;
+  if (nearest <= (count_ < 2 ? 0 : kSamePoint)) return;
   cost_ += nearest;
   if (random_.uniform() * cost_ <= nearest) chosen_ = channel;
 }
