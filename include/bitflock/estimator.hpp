@@ -17,9 +17,6 @@ inline constexpr std::uint32_t kMaxExactChannels = 24;
 // config.refine, may give other sizes.
 class Estimator {
  public:
-  // Past this the SDP goes without its proof, which takes channels^2 memory.
-  static constexpr std::uint32_t kMaxProvedChannels = 8192;
-
   struct Workspace {
     float* scratch = nullptr;
     float* degrees = nullptr;
@@ -46,8 +43,7 @@ class Estimator {
     if (config.method == Method::spectral) {
       workspace.spectral = detail::SpectralWorkspace::carve(arena, channels);
     } else {
-      workspace.sdp =
-          detail::RelaxationWorkspace::carve(rounding, channels, config.rank, channels <= kMaxProvedChannels);
+      workspace.sdp = detail::RelaxationWorkspace::carve(rounding, channels, config.rank);
     }
     arena.cover(rounding);
     return workspace;

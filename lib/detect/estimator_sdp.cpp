@@ -21,7 +21,25 @@ RelaxedMatrix::RelaxedMatrix(const SplitProblem& problem, Form form, float* valu
       form_(form) {}
 
 float RelaxedMatrix::anchor_entry(std::uint32_t index) const {
-  return (1 + problem_->outside) * problem_->degrees[index];
+  return (1 + problem_->outside) * problem_->degrees[index] + anchor_offset_;
+}
+
+// A constant in the last row adds the same to every split of the right sizes. The certificate takes its multiplier for
+// u'v = 0 by least squares, which suits equal groups; this constant moves it to midway between the groups' fields.
+void RelaxedMatrix::centre_multiplier(const float* split, const float* fields) {
+  const auto channels = static_cast<float>(problem_->channels);
+  const auto size = static_cast<float>(problem_->size);
+  const float excess = 2 * size - channels;
+  if (excess == 0) return;
+  float sums[2] = {};
+  float anchor_field = 0;
+  for (std::uint32_t i = 0; i < problem_->channels; ++i) {
+    const bool member = split[i] > 0;
+    sums[member ? 1 : 0] += (2 + problem_->outside) * fields[i];
+    anchor_field += member ? anchor_entry(i) : -anchor_entry(i);
+  }
+  const float midway = (sums[0] / (channels - size) + sums[1] / size) / 2;
+  anchor_offset_ = ((sums[0] + sums[1] - midway * channels) / excess - anchor_field) / (2 * excess) - midway / 2;
 }
 
 Row RelaxedMatrix::sparse_row(const Row& source, std::uint32_t index, float* scratch) const {
@@ -118,6 +136,7 @@ void Estimator::take_sdp_scores() {
 void Estimator::start_certificate() {
   const detail::RelaxationWorkspace& sdp = workspace_.sdp;
   const Form form = form_of(problem_, model_);
+  sdp.matrix->centre_multiplier(workspace_.swaps.split, workspace_.swaps.fields);
   *std::copy_n(labels_, problem_.channels, sdp.groups) = 1;
   auto* const certificate = new (sdp.certificate) SplitCertificate;
   certificate->start(objective(problem_, form, sdp), sdp.groups, sdp.certificate_memory, form != Form::centred,
@@ -126,6 +145,7 @@ void Estimator::start_certificate() {
 
 bool Estimator::run_sdp(Estimator& estimator, Budget& budget) {
   const detail::RelaxationWorkspace& sdp = estimator.workspace_.sdp;
+  const detail::SwapSearch::Workspace& swaps = estimator.workspace_.swaps;
   const std::uint32_t channels = estimator.problem_.channels;
   BITFLOCK_BEGIN(estimator.method_resume_);
   estimator.start_sdp();
@@ -134,9 +154,11 @@ bool Estimator::run_sdp(Estimator& estimator, Budget& budget) {
   estimator.take_sdp_scores();
   BITFLOCK_SPEND(4 * channels);
   BITFLOCK_AWAIT(estimator.round(estimator.problem_.is_bisection() ? 1 : 2, budget));
-  if (sdp.certificate == nullptr) BITFLOCK_FINISH;
+  for (std::uint32_t i = 0; i < channels; ++i)
+    swaps.split[i] = estimator.labels_[i] != 0 ? 1 : estimator.problem_.outside;
+  BITFLOCK_AWAIT(estimator.swaps_.run(estimator.problem_, swaps, false, budget));
   estimator.start_certificate();
-  BITFLOCK_SPEND(4 * channels);
+  BITFLOCK_SPEND(30 * channels);
   BITFLOCK_AWAIT(sdp.certificate->run(budget));
   estimator.certified_ = estimator.certified_ || sdp.certificate->tightness() != Tightness::unproved;
   estimator.unique_ = sdp.certificate->tightness() == Tightness::unique;

@@ -18,5 +18,7 @@ int main(int argc, char** argv) {
                   BITFLOCK_VERSION_TEXT);
 
   add_simulate(program);
+  add_plan(program);
+  add_sweep(program);
   return program.run(argc, argv);
 }

@@ -62,6 +62,9 @@ class RelaxedMatrix final : public Operator {
   std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override;
 
+  // Suits the matrix to the certificate of one split z, whose fields are A z. The SDP's solutions stay the same.
+  void centre_multiplier(const float* split, const float* fields);
+
  private:
   float anchor_entry(std::uint32_t index) const;
   Row sparse_row(const Row& source, std::uint32_t index, float* scratch) const;
@@ -69,6 +72,7 @@ class RelaxedMatrix final : public Operator {
   const SplitProblem* problem_;
   float* values_;
   std::uint32_t* columns_;
+  float anchor_offset_ = 0;
   Form form_;
 };
 
@@ -91,10 +95,10 @@ struct RelaxationWorkspace {
   std::uint8_t* groups = nullptr;
   SdpSolver* solver = nullptr;
   SdpSolver::Workspace solver_memory;
-  SplitCertificate* certificate = nullptr;  // Null without a proof.
+  SplitCertificate* certificate = nullptr;
   SplitCertificate::Workspace certificate_memory;
 
-  static constexpr RelaxationWorkspace carve(Arena& arena, std::uint32_t channels, std::uint32_t rank, bool proof) {
+  static constexpr RelaxationWorkspace carve(Arena& arena, std::uint32_t channels, std::uint32_t rank) {
     const std::uint32_t size = channels + 1;
     RelaxationWorkspace workspace;
     workspace.matrix = arena.take<RelaxedMatrix>(1);
@@ -104,11 +108,9 @@ struct RelaxationWorkspace {
     workspace.groups = arena.take<std::uint8_t>(size);
     Arena afterwards = arena;
     workspace.solver = arena.take<SdpSolver>(1);
-    workspace.solver_memory = SdpSolver::carve(arena, size, rank, proof);
-    if (proof) {
-      workspace.certificate = afterwards.take<SplitCertificate>(1);
-      workspace.certificate_memory = SplitCertificate::carve(afterwards, size);
-    }
+    workspace.solver_memory = SdpSolver::carve(arena, size, rank);
+    workspace.certificate = afterwards.take<SplitCertificate>(1);
+    workspace.certificate_memory = SplitCertificate::carve(afterwards, size);
     arena.cover(afterwards);
     return workspace;
   }
