@@ -22,19 +22,20 @@ constexpr double kMaxSamples = 1e12;
 struct SweepOptions {
   GridOptions grid;
   TrialOptions trials;
-  PlotOptions view;
+  std::optional<double> target;
   std::vector<double> samples;
   std::uint64_t max_samples = 1000000;
   std::string output = "-";
   std::optional<std::string> plot;
+  std::optional<std::string> constant_plot;
 };
 
 // The counts at which to solve: {0} for a graph, and none under --target.
 std::vector<std::uint64_t> sample_counts(const SweepOptions& options) {
   const Scenario& scenario = options.grid.scenario;
-  const bool target = options.view.target.has_value();
-  if (options.view.constant && !(target && scenario.is_ising())) {
-    throw UsageError("--constant needs --target and an Ising model");
+  const bool target = options.target.has_value();
+  if (options.constant_plot && !(target && scenario.is_ising())) {
+    throw UsageError("--plot-constant needs --target and an Ising model");
   }
   if (scenario.is_graph()) {
     if (target || !options.samples.empty()) throw UsageError("--samples and --target apply only to streams");
@@ -84,8 +85,15 @@ void write_row(const Outcome& outcome, bool with_header, const SweepOptions& opt
   if (!outcome.point.scenario.is_graph()) add("samples", "{:.0f}", if_measured(static_cast<double>(tally.samples)));
   add("trials", "{:.0f}", options.trials.trials);
   add("recovered", "{:.4g}", if_measured(tally.rate()));
+  const std::vector<Method>& methods = options.grid.methods;
+  if (std::count(methods.begin(), methods.end(), Method::sdp) != 0) {
+    const Config& config = outcome.point.config;
+    const bool provable = config.method == Method::sdp && config.model != Model::general;
+    add("tight", "{:.4g}",
+        provable ? if_measured(static_cast<double>(tally.tight) / options.trials.trials) : std::nullopt);
+  }
   add("misplaced", "{:.4g}", if_measured(static_cast<double>(tally.misplaced) / options.trials.trials));
-  if (options.view.target && outcome.point.scenario.is_ising()) {
+  if (options.target && outcome.point.scenario.is_ising()) {
     add("planned", "{:.0f}", outcome.planned);
     add("constant", "{:.3g}", outcome.constant);
   }
@@ -99,11 +107,15 @@ void write_row(const Outcome& outcome, bool with_header, const SweepOptions& opt
 void sweep(const SweepOptions& options) {
   const std::vector<GridPoint> points = expand(options.grid);
   const std::vector<std::uint64_t> counts = sample_counts(options);
-  if (options.plot == options.output) throw UsageError("--plot needs a file apart from the table");
+  if (options.plot == options.output || options.constant_plot == options.output || (options.plot && options.plot == options.constant_plot)) {
+    throw UsageError("the table and each plot need a file of their own");
+  }
   // Opened first, so that a bad path does not waste the run.
   Output table(options.output);
   std::optional<Output> picture;
+  std::optional<Output> constant_picture;
   if (options.plot) picture.emplace(*options.plot);
+  if (options.constant_plot) constant_picture.emplace(*options.constant_plot);
 
   std::vector<Outcome> outcomes;
   {
@@ -111,8 +123,8 @@ void sweep(const SweepOptions& options) {
     Progress progress("sweeping", points.size() * trials);
     for (std::size_t i = 0; i < points.size(); ++i) {
       const auto report = [&](std::uint32_t done) { progress.update(i * trials + done); };
-      if (options.view.target) {
-        outcomes.push_back(measure_need(points[i], *options.view.target, options, report));
+      if (options.target) {
+        outcomes.push_back(measure_need(points[i], *options.target, options, report));
         continue;
       }
       for (const Tally& tally : run_trials(points[i], counts, options.trials, report)) {
@@ -120,10 +132,13 @@ void sweep(const SweepOptions& options) {
       }
     }
   }
-  if (picture) {
-    picture->write(plot_sweep(outcomes, options.view));
-    picture->commit();
-  }
+  const auto draw = [&](std::optional<Output>& file, bool constant) {
+    if (!file) return;
+    file->write(plot_sweep(outcomes, {options.target, constant}));
+    file->commit();
+  };
+  draw(picture, false);
+  draw(constant_picture, true);
   for (const Outcome& outcome : outcomes) write_row(outcome, &outcome == outcomes.data(), options, table);
   table.commit();
 }
@@ -173,7 +188,7 @@ void add_sweep(Program& program) {
 
   command.section("The measurement");
   add_axis("--samples", "N", "Streams: measure the rate of recovery at these lengths", true, options.samples);
-  command.option("--target", "RATE", options.view.target, "Streams: find the samples needed for this rate instead")
+  command.option("--target", "RATE", options.target, "Streams: find the samples needed for this rate instead")
       .range(0.5, 0.999999);
   command.option("--max-samples", "N", options.max_samples, "Where --target gives up (1e6)").range(1, kMaxSamples);
   command.option("--trials", "N", options.trials.trials, "At each point (100)").range(1, 1e9);
@@ -182,7 +197,7 @@ void add_sweep(Program& program) {
   command.section("Output");
   command.option("-o,--output", "FILE", options.output, "Write the CSV here rather than to standard output");
   command.option("--plot", "FILE.svg", options.plot, "Draw curves, or a map for a grid of --alpha and --beta");
-  command.flag("--constant", options.view.constant, "With --target, draw the constant C* in place of the samples");
+  command.option("--plot-constant", "FILE.svg", options.constant_plot, "With --target, draw the Ising constant C*");
   command.action([&options] { sweep(options); });
 }
 

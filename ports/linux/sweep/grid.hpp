@@ -21,12 +21,14 @@ struct Tally {
   std::uint64_t samples = 0;
   std::uint32_t trials = 0;
   std::uint32_t exact = 0;
+  std::uint32_t tight = 0;      // Exact, and proved to be the SDP's only solution.
   std::uint64_t misplaced = 0;  // Over all trials.
 
   double rate() const { return static_cast<double>(exact) / trials; }
   void operator+=(const Tally& other) {
     trials += other.trials;
     exact += other.exact;
+    tight += other.tight;
     misplaced += other.misplaced;
   }
 };

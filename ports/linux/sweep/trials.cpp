@@ -85,7 +85,8 @@ class Worker {
     Scorecard card;
     for (std::uint32_t i = 0; i < truth.size(); ++i) card.add(detector_.channel(i).group, truth[i]);
     const std::uint32_t misplaced = card.misplaced();
-    tally += {tally.samples, 1, misplaced == 0 ? 1U : 0U, misplaced};
+    const std::uint32_t exact = misplaced == 0 ? 1 : 0;
+    tally += {tally.samples, 1, exact, detector_.result().unique ? exact : 0, misplaced};
   }
 
   const GridPoint& point_;
