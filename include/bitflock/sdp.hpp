@@ -26,7 +26,7 @@ struct SdpSettings {
   SdpStart start = SdpStart::spectral;
   // The gap to reach, as a share of |objective|; or of 1% of the off-diagonal entries' part in it, if that is more.
   float tolerance = 1e-4F;
-  std::uint32_t max_sweeps = 100000;
+  std::uint32_t max_sweeps = 100000;  // 0 stops after rank one.
   std::uint32_t seed = 1;
   const std::uint8_t* groups = nullptr;  // For SdpStart::given: a byte per row, 0 or not.
   const float* weights = nullptr;  // With `balanced`: a vector u of moderate size, for <u u', V> = 0. Null is all ones.
@@ -71,7 +71,8 @@ class SdpSolver {
 
   // Begins a solve, and drops any under way. The matrix, the workspace and the settings' arrays must outlive it.
   // Refuses a workspace for a smaller size (buffer_too_small), an empty matrix (no_data), and a rank outside 2 to
-  // kMaxRank, no sweeps, a tolerance that is not positive, or a balance that nothing can meet (bad_config).
+  // kMaxRank, a random start without sweeps, a tolerance that is not positive, or a balance that nothing can meet
+  // (bad_config).
   Status start(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings = {});
   // True once the solve has ended.
   bool run(Budget& budget);

@@ -36,7 +36,8 @@ Status SdpSolver::start(const Operator& matrix, const Workspace& workspace, cons
   const std::uint32_t size = matrix.size();
   if (size == 0) return Status::no_data;
   if (workspace.rows == nullptr || workspace.size < size) return Status::buffer_too_small;
-  if (workspace.rank < 2 || workspace.rank > kMaxRank || !(settings.tolerance > 0) || settings.max_sweeps == 0 ||
+  if (workspace.rank < 2 || workspace.rank > kMaxRank || !(settings.tolerance > 0) ||
+      (settings.start == SdpStart::random && settings.max_sweeps == 0) ||
       (settings.start == SdpStart::given && settings.groups == nullptr) ||
       (settings.balanced && !can_balance(settings.weights, size))) {
     return Status::bad_config;

@@ -1,0 +1,129 @@
+// The leading eigenvector to an angle of 1e-4. Every contender uses its own stop, and is checked afterwards.
+
+#include <Spectra/MatOp/DenseSymMatProd.h>
+#include <Spectra/SymEigsSolver.h>
+
+#include "bench.hpp"
+#include "bitflock/eigensolver.hpp"
+#include "instances.hpp"
+#include "support/stage.hpp"
+
+namespace bitflock::bench {
+namespace {
+
+constexpr float kAngle = 1e-4F;
+
+Eigen::VectorXf leading_vector(const Eigen::MatrixXf& matrix) {
+  const Eigen::MatrixXd exact = matrix.cast<double>();
+  Eigen::VectorXd vector = test::alternating(static_cast<int>(matrix.rows())).cast<double>();
+  for (int step = 0; step < 150; ++step) vector = (exact * vector).normalized();
+  return vector.cast<float>();
+}
+
+// After 5% more samples, the warm start is the answer from before.
+struct Problem {
+  Problem(const Planted& planted, bool from_before) : matrix(planted.matrix()), warm(from_before) {
+    const int size = planted.size;
+    const Eigen::MatrixXf added = planted.matrix(2) + (std::sqrt(20.0F) - 1) * test::noise(size, 2);
+    const Eigen::MatrixXf before = matrix + 0.05F * (matrix - added);
+    start = warm ? leading_vector(before) : test::noise(size, 3).col(0).normalized();
+    answer = leading_vector(matrix);
+  }
+
+  bool solved_by(const Eigen::VectorXf& vector) const {
+    return (vector - vector.dot(answer) * answer).norm() <= kAngle;
+  }
+
+  Eigen::MatrixXf matrix;
+  bool warm;
+  Eigen::VectorXf start, answer;
+};
+
+// Times solve(tolerance, vector) at the loosest tolerance that reaches the angle.
+template <class Solve>
+void time_solver(benchmark::State& state, const Problem& problem, Solve solve) {
+  Eigen::VectorXf vector(problem.start.size());
+  for (float tolerance = 8 * kAngle; tolerance > kAngle / 20; tolerance *= 0.8F) {
+    solve(tolerance, vector);
+    if (!problem.solved_by(vector)) continue;
+    for (auto _ : state) solve(tolerance, vector);
+    return;
+  }
+  state.SkipWithError("missed the answer");
+}
+
+void ours(benchmark::State& state, const Problem& problem) {
+  const DenseMatrix matrix = test::view(problem.matrix);
+  test::Stage<EigenSolver> solver(matrix.size(), 1U);
+  time_solver(state, problem, [&](float tolerance, Eigen::VectorXf& vector) {
+    EigenSettings settings;
+    settings.tolerance = tolerance;
+    settings.warm = true;
+    vector = problem.start;
+    (void)solver.start(matrix, {vector.data(), 1, matrix.size()}, solver.workspace, settings);
+    (void)solver.solve();
+  });
+  state.counters["products"] = solver.products();
+}
+
+template <bool kTriangle>
+void power_iteration(benchmark::State& state, const Problem& problem) {
+  Eigen::VectorXf next(problem.start.size());
+  time_solver(state, problem, [&](float tolerance, Eigen::VectorXf& vector) {
+    vector = problem.start;
+    for (float change = 1; change > tolerance; vector.swap(next)) {
+      if constexpr (kTriangle) {
+        next.noalias() = problem.matrix.selfadjointView<Eigen::Lower>() * vector;
+      } else {
+        next.noalias() = problem.matrix.transpose() * vector;
+      }
+      next.normalize();
+      change = (next - vector).norm();
+    }
+  });
+}
+
+// With the size of basis that needs the fewest products.
+void spectra(benchmark::State& state, const Problem& problem) {
+  Spectra::DenseSymMatProd<float> product(problem.matrix);
+  const auto solve = [&](Eigen::Index basis, float tolerance, Eigen::VectorXf& vector) {
+    Spectra::SymEigsSolver<decltype(product)> solver(product, 1, basis);
+    solver.init(problem.start.data());
+    if (solver.compute(Spectra::SortRule::LargestAlge, 1000, tolerance) == 1) vector = solver.eigenvectors();
+    return solver.num_operations();
+  };
+  Eigen::Index best = 0, fewest = 1000000;
+  for (Eigen::Index basis = 3; basis <= 20; ++basis) {
+    Eigen::VectorXf vector = problem.start;
+    const Eigen::Index products = solve(basis, kAngle, vector);
+    if (products >= fewest) continue;
+    best = basis;
+    fewest = products;
+  }
+  time_solver(state, problem, [&](float tolerance, Eigen::VectorXf& vector) { solve(best, tolerance, vector); });
+}
+
+void add_contest(const std::string& work, const Planted& planted, bool we_are_warm, bool peers_are_warm, double goal) {
+  add(work, planted.name(), "bitflock", [=](benchmark::State& state) {
+    ours(state, Problem(planted, we_are_warm));
+    if (goal != 0) target(state, goal);
+  });
+  const std::pair<const char*, void (*)(benchmark::State&, const Problem&)> peers[] = {
+      {"Eigen power iteration", power_iteration<false>},
+      {"Eigen power iteration, one triangle", power_iteration<true>},
+      {"Spectra", spectra}};
+  for (const auto& [name, peer] : peers) {
+    add(work, planted.name(), name,
+        [=, run = peer](benchmark::State& state) { run(state, Problem(planted, peers_are_warm)); });
+  }
+}
+
+[[maybe_unused]] const bool registered = [] {
+  for (const Planted& planted : kPlanted) add_contest("Leading eigenvector, cold", planted, false, false, 2);
+  for (const Planted& planted : kPlanted) add_contest("Leading eigenvector, warm, peers cold", planted, true, false, 5);
+  for (const Planted& planted : kPlanted) add_contest("Leading eigenvector, all warm", planted, true, true, 0);
+  return true;
+}();
+
+}  // namespace
+}  // namespace bitflock::bench

@@ -1,0 +1,145 @@
+#!/usr/bin/python3
+"""Builds the benchmarks, runs them beside their peers on one thread, and prints the table of ratios.
+
+    tests/bench/run.py                      everything, in a few minutes
+    tests/bench/run.py sdp --filter 'n = 256'
+    tests/bench/run.py --gset DIR --write   also replaces the table in docs/benchmarks.md
+"""
+import argparse
+import json
+import os
+import platform
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+PAGE = ROOT / "docs" / "benchmarks.md"
+BEGIN, END = "<!-- table -->\n", "<!-- end of table -->\n"
+SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+
+
+@dataclass
+class Timing:
+    work: str
+    case: str
+    contender: str
+    iteration: float  # Seconds.
+    item: float  # Seconds; the iteration if it counts no items.
+    target: float | None
+    uses: dict[str, float]
+
+    @property
+    def ours(self) -> bool:
+        return self.contender.startswith("bitflock")
+
+
+def parse(run: dict) -> Timing:
+    work, case, contender = run["name"].split("/")[:3]
+    iteration = run["real_time"] * SECONDS[run["time_unit"]]
+    # Google Benchmark divides the items by CPU time unless the name says otherwise.
+    clock = "real_time" if re.search("/(real|manual)_time", run["name"]) else "cpu_time"
+    items = run["items_per_second"] * run[clock] * SECONDS[run["time_unit"]] if "items_per_second" in run else 1
+    uses = {key.removeprefix("uses "): value for key, value in run.items() if key.startswith("uses ")}
+    return Timing(work, case, contender, iteration, iteration / items, run.get("target"), uses)
+
+
+def measure(program: Path, pattern: str, seconds: float, environment: dict[str, str]) -> list[Timing]:
+    report = program.with_suffix(".json")
+    subprocess.run([program, f"--benchmark_filter={pattern}|^limit/", f"--benchmark_min_time={seconds}",
+                    f"--benchmark_out={report}"], env=environment, stdout=sys.stderr, check=True)
+    runs = json.loads(report.read_text() or "{}").get("benchmarks", [])
+    for run in runs:
+        if run.get("error_message") == "missed the answer":
+            sys.exit(f"{run['name']} missed the answer")
+    return [parse(run) for run in runs if not run.get("error_occurred")]
+
+
+def figure(value: float) -> str:
+    return f"{float(f'{value:.3g}'):,g}"
+
+
+def duration(seconds: float) -> str:
+    unit = next((unit for unit in ("s", "ms", "us") if seconds >= SECONDS[unit]), "ns")
+    return f"{figure(seconds / SECONDS[unit])} {unit.replace('us', 'µs')}"
+
+
+def cells(timing: Timing, timings: list[Timing]) -> dict[str, str]:
+    variant = timing.contender.removeprefix("bitflock").strip(" ,")
+    row = {"Case": ", ".join(filter(None, [timing.case, variant])), "bitflock": duration(timing.item)}
+    peers = [other for other in timings if (other.work, other.case) == (timing.work, timing.case) and not other.ours]
+    if peers:
+        peer = min(peers, key=lambda other: other.item)
+        ratio = peer.item / timing.item
+        row |= {"Fastest peer": f"{duration(peer.item)} ({peer.contender})", "Ratio": f"{figure(ratio)}x"}
+        if timing.target:
+            row["Target"] = f"{figure(timing.target)}x" + ("" if ratio >= timing.target else ", **missed**")
+    for limit in timings:
+        if limit.work == "limit" and limit.case in timing.uses:
+            row["Share of the limit"] = f"{timing.uses[limit.case] * limit.item / timing.iteration:.0%} ({limit.case})"
+    return row
+
+
+def markdown(title: str, rows: list[dict[str, str]]) -> str:
+    columns = list(dict.fromkeys(column for row in sorted(rows, key=len, reverse=True) for column in row))
+    lines = [columns, ["---"] * len(columns), *([row.get(column, "") for column in columns] for row in rows)]
+    return f"### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def tables(timings: list[Timing]) -> str:
+    works: dict[str, list[dict[str, str]]] = {}
+    for timing in timings:
+        if timing.ours:
+            works.setdefault(timing.work, []).append(cells(timing, timings))
+    works["This machine's limits"] = [{"Resource": limit.case, "Billions a second": figure(1e-9 / limit.item)}
+                                      for limit in timings if limit.work == "limit"]
+    return "\n".join(markdown(work, rows) for work, rows in works.items() if rows)
+
+
+def machine(build: Path) -> str:
+    name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    compiler = re.search(r"CMAKE_CXX_COMPILER:\w+=(.*)", (build / "CMakeCache.txt").read_text())[1]
+    version = subprocess.run([compiler, "--version"], capture_output=True, text=True, check=True).stdout.splitlines()[0]
+    return f"Measured on {name[1] if name else platform.machine()}, built with {version}.\n"
+
+
+def main() -> None:
+    known = sorted(source.stem for source in HERE.glob("*.cpp"))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("programs", nargs="*", help=f"any of {', '.join(known)}; all by default")
+    parser.add_argument("--filter", default=".", help="a regular expression for work/case/contender")
+    parser.add_argument("--gset", type=Path, help="a folder with G1.mtx, G14.mtx, G22.mtx, G43.mtx and maxG11.mtx")
+    parser.add_argument("--seconds", type=float, default=0.1, help="the least time to spend on each timing")
+    parser.add_argument("--build", type=Path, default=ROOT / "build" / "bench", help="the build folder")
+    parser.add_argument("--no-build", action="store_true", help="run the programs as they are")
+    parser.add_argument("--write", action="store_true", help=f"replace the table in {PAGE.relative_to(ROOT)}")
+    options = parser.parse_args()
+    if options.write and (options.programs or options.filter != "."):
+        parser.error("--write needs a whole run")
+    if unknown := set(options.programs) - set(known):
+        parser.error(f"no such program: {', '.join(unknown)}")
+
+    build = options.build.resolve()
+    programs = [build / "tests" / "bench" / f"bench_{name}" for name in dict.fromkeys([*(options.programs or known), "limits"])]
+    if not options.no_build:
+        subprocess.run(["cmake", "-S", ROOT, "-B", build, "-DBITFLOCK_BUILD_BENCHMARKS=ON"], stdout=sys.stderr, check=True)
+        targets = ["--target", "bitflock_command", *(program.name for program in programs)]
+        subprocess.run(["cmake", "--build", build, "--parallel", str(os.cpu_count()), *targets], stdout=sys.stderr, check=True)
+
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1",
+                                "BITFLOCK_COMMAND": str(build / "bin" / "bitflock")}
+    if options.gset:
+        environment["BITFLOCK_GSET"] = str(options.gset)
+    timings = [timing for program in programs for timing in measure(program, options.filter, options.seconds, environment)]
+    text = f"{machine(build)}\n{tables(timings)}"
+    print(text)
+    if options.write:
+        page = PAGE.read_text()
+        PAGE.write_text(page[:page.index(BEGIN)] + BEGIN + text + page[page.index(END):])
+
+
+if __name__ == "__main__":
+    main()
