@@ -17,6 +17,10 @@ int main(int argc, char** argv) {
                   "Exit status: 0 with any verdict, 1 for bad input or a failed solve, 2 for wrong usage.",
                   BITFLOCK_VERSION_TEXT);
 
+  add_detect(program);
+  add_watch(program);
+  add_merge(program);
+  add_sdp(program);
   add_simulate(program);
   add_plan(program);
   add_sweep(program);

@@ -72,7 +72,14 @@ void Output::commit() {
 
 void Output::fail() const {
   if (errno == EPIPE && file_ == stdout) throw ClosedPipe();
-  throw Error("cannot write {}: {}", name_, std::strerror(errno));
+  throw OutputError("cannot write {}: {}", name_, std::strerror(errno));
+}
+
+void check_output_path(const std::string& path, const std::string& input) {
+  std::error_code unknown;
+  if (std::filesystem::equivalent(path, input, unknown)) throw UsageError("{} is both the input and an output", path);
+  // Merely opening a named pipe would end its reader.
+  if (!std::filesystem::is_fifo(path, unknown)) const Output trial(path);
 }
 
 void tell(std::string_view line) { std::fputs((printable(line) + '\n').c_str(), stderr); }

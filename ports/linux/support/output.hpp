@@ -36,6 +36,9 @@ class Output {
   std::FILE* file_ = nullptr;
 };
 
+// Refuses, before any long work, a path that cannot be written or that is the file `input`.
+void check_output_path(const std::string& path, const std::string& input = "");
+
 // Writes one line to standard error, with any terminal escapes in it spelled out. Never fails.
 void tell(std::string_view line);
 

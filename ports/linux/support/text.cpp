@@ -113,6 +113,15 @@ std::string ascii_lower(std::string_view text) {
   return lower;
 }
 
+bool is_one_of(std::string_view word, std::string_view list) {
+  while (!list.empty()) {
+    const std::string_view entry = list.substr(0, list.find(' '));
+    if (entry == word) return true;
+    list.remove_prefix(std::min(entry.size() + 1, list.size()));
+  }
+  return false;
+}
+
 std::string with_commas(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -29,6 +29,11 @@ std::string xml_text(std::string_view text);
 
 std::string ascii_lower(std::string_view text);
 
+inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
+
+// Whether `word` is in a list written "one two three".
+bool is_one_of(std::string_view word, std::string_view list);
+
 // 1234567 as "1,234,567".
 std::string with_commas(std::uint64_t count);
 

@@ -1,0 +1,241 @@
+#include "analysis/stream.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <exception>
+#include <filesystem>
+
+#include "bitflock/counts.hpp"
+#include "bitflock/moments.hpp"
+#include "support/output.hpp"
+#include "support/scan.hpp"
+#include "support/text.hpp"
+
+namespace bitflock::cli {
+namespace {
+
+struct Packing {
+  bool any_present = false;
+  bool any_missing = false;
+  bool any_real = false;  // Neither 1 nor `low`.
+};
+
+// Sets a bit in `ones` for each 1, and in `present` for each value that is not NaN.
+Packing pack(const double* values, std::size_t count, double low, std::uint8_t* ones, std::uint8_t* present) {
+  unsigned any_present = 0;
+  unsigned any_missing = 0;
+  unsigned any_real = 0;
+  for (std::size_t first = 0; first < count; first += 8) {
+    const std::size_t some = std::min<std::size_t>(8, count - first);
+    double last[8] = {};
+    if (some < 8) std::copy_n(values + first, some, last);
+    const double* eight = some < 8 ? last : values + first;
+    const unsigned used = 0xFFU >> (8 - some);
+    const unsigned high = mark_equal(eight, 1);
+    const unsigned there = mark_numbers(eight) & used;
+    ones[first / 8] = static_cast<std::uint8_t>(high);
+    present[first / 8] = static_cast<std::uint8_t>(there);
+    any_present |= there;
+    any_missing |= used & ~there;
+    any_real |= there & ~(high | mark_equal(eight, low));
+  }
+  return {any_present != 0, any_missing != 0, any_real != 0};
+}
+
+}  // namespace
+
+void Stream::start(Names names) { join_names(std::move(names)); }
+
+// Numbered channels, as firmware and packed bits have, take the other side's names.
+void Stream::join_names(Names names) {
+  Names& known = labels_.names;
+  if (names.empty()) throw Error("there are no channels left to read");
+  if (known.empty()) {
+    known = std::move(names);
+    config_.channels = static_cast<std::uint32_t>(known.size());
+    bits_.resize(sample_bytes(config_.channels));
+    present_.resize(bits_.size());
+    return;
+  }
+  if (names.size() != known.size()) {
+    throw Error("the channels do not match: {} here, but {} before", names.size(), known.size());
+  }
+  const Names numbers = numbered_names(known.size());
+  if (known == numbers) known = names;
+  const auto [here, before] = std::mismatch(names.begin(), names.end(), known.begin());
+  if (here == names.end() || names == numbers) return;
+  throw Error("the channels do not match: number {} is {} here, but {} before", here - names.begin() + 1,
+              in_quotes(*here), in_quotes(*before));
+}
+
+// Counts hold no levels, so they go with anything. Moments of 0/1 and of -1/+1 are in different units.
+void Stream::join_levels(Levels levels, bool counts) {
+  Levels& known = labels_.levels;
+  const bool clash = (known == Levels::zero_one && levels == Levels::plus_minus) ||
+                     (known == Levels::plus_minus && levels == Levels::zero_one);
+  if (clash && !counts && config_.input == Input::real) {
+    throw Error("the channels do not match: off is written 0 on one side and -1 on the other; --off=-1 makes it 0");
+  }
+  if (known == Levels::unknown || levels == Levels::real || (clash && !counts)) known = levels;
+}
+
+Detector& Stream::detector() {
+  if (detector_ == nullptr) throw Error("there are no samples");
+  return *detector_;
+}
+
+void Stream::keep_moments() {
+  if (detector_ != nullptr && config_.input == Input::real) return;
+  config_.input = Input::real;
+  auto moments = std::make_unique<OwnedDetector>(config_);
+  if (detector_ != nullptr) check(moments->moments()->absorb(*detector_->counts(), low(), 1));
+  detector_ = std::move(moments);
+}
+
+void Stream::set_checkpoints(std::uint64_t first, std::function<std::uint64_t()> visit) {
+  until_checkpoint_ = first;
+  checkpoint_ = std::move(visit);
+}
+
+void Stream::advance(std::uint64_t samples) {
+  samples_ += samples;
+  until_checkpoint_ -= samples;
+  if (until_checkpoint_ == 0) until_checkpoint_ = checkpoint_();
+}
+
+void Stream::push_bits(const std::uint8_t* samples, std::size_t count) {
+  while (count != 0) {
+    if (detector_ == nullptr) detector_ = std::make_unique<OwnedDetector>(config_);
+    if (config_.input == Input::real) join_levels(Levels::plus_minus, true);
+    const bool as_values = config_.input == Input::real && low() == 0;
+    const std::size_t some =
+        as_values ? 1 : static_cast<std::size_t>(std::min<std::uint64_t>(count, until_checkpoint_));
+    if (as_values) {
+      unpacked_.resize(config_.channels);
+      for (std::size_t i = 0; i < unpacked_.size(); ++i) unpacked_[i] = samples[i / 8] >> i % 8 & 1;
+      check(detector_->moments()->push_values(unpacked_.data(), 1));
+    } else {
+      check(detector_->push(samples, some));
+    }
+    samples += some * bits_.size();
+    count -= some;
+    advance(some);
+  }
+}
+
+void Stream::push_values(const double* values) {
+  const std::size_t channels = config_.channels;
+  Levels& levels = labels_.levels;
+  if (levels == Levels::unknown) {
+    const double* other = std::find_if(values, values + channels, [](double value) { return value < 1 || value > 1; });
+    if (other != values + channels) levels = *other == -1 ? Levels::plus_minus : Levels::zero_one;
+  }
+  const Packing packing = pack(values, channels, low(), bits_.data(), present_.data());
+  if (!packing.any_present) return;
+
+  const bool binary = levels != Levels::real && !packing.any_real;
+  if (binary && !packing.any_missing && config_.input == Input::binary) {
+    if (detector_ == nullptr) detector_ = std::make_unique<OwnedDetector>(config_);
+    check(detector_->push(bits_.data()));
+  } else {
+    keep_moments();
+    if (!binary && levels != Levels::real) note_first_real(values);
+    const std::uint8_t* mask = packing.any_missing ? present_.data() : nullptr;
+    check(detector_->moments()->push_values(values, 1, mask));
+  }
+  advance(1);
+}
+
+// One stray number in a binary log is more likely a fault than a reading.
+void Stream::note_first_real(const double* values) {
+  const double off = low();
+  labels_.levels = Levels::real;
+  if (samples_ == 0) return;
+  const double* stray = std::find_if(values, values + config_.channels,
+                                     [off](double value) { return !std::isnan(value) && value != 1 && value != off; });
+  notes_.push_back(fmt::format("values are on or off until sample {}, where {} is {}; read them all as numbers",
+                               with_commas(samples_ + 1), in_quotes(names()[static_cast<std::size_t>(stray - values)]),
+                               *stray));
+}
+
+void Stream::add(const SnapshotFile& snapshot) {
+  const SnapshotInfo& info = snapshot.info();
+  const bool counts = info.kind == SnapshotKind::counts;
+  const bool first = detector_ == nullptr;
+  if (first && config_.half_life == 0) config_.half_life = info.settings.half_life;
+  if (first && config_.detrend == 0) config_.detrend = info.settings.detrend;
+  if (config_.half_life != info.settings.half_life || config_.detrend != info.settings.detrend) {
+    throw Error("the snapshot was made with --half-life {} and --detrend {}, not {} and {} (0 is none)",
+                info.settings.half_life, info.settings.detrend, config_.half_life, config_.detrend);
+  }
+  join_names(snapshot.labels().names);
+  const Levels levels = snapshot.labels().levels;
+  // Counts so far are absorbed at their own levels if the newcomer has real values, and at its levels otherwise.
+  if (levels == Levels::real) keep_moments();
+  join_levels(levels, counts);
+  if (!counts || config_.input == Input::real) keep_moments();
+  if (detector_ == nullptr) detector_ = std::make_unique<OwnedDetector>(config_);
+
+  const auto take = [&](auto& accumulator, bool empty) {
+    check(empty ? load_snapshot(accumulator, snapshot.reader()) : merge_snapshot(accumulator, snapshot.reader()));
+  };
+  if (!counts) {
+    take(*detector_->moments(), first);
+  } else if (config_.input == Input::binary) {
+    take(*detector_->counts(), first);
+  } else {
+    Config plain;
+    plain.channels = config_.channels;
+    plain.half_life = config_.half_life;
+    OwnedDetector loaded(plain);
+    take(*loaded.counts(), true);
+    const bool own_levels = labels_.levels == Levels::real && levels == Levels::zero_one;
+    check(detector_->moments()->absorb(*loaded.counts(), own_levels ? 0 : low(), 1));
+  }
+  samples_ += info.samples;
+}
+
+void Stream::save(const std::string& path) {
+  Detector& state = detector();
+  struct Target {
+    Output output;
+    std::exception_ptr failure;  // The library is built without exceptions, so none may pass through it.
+  } target{Output(path), nullptr};
+  const auto write = [](void* context, std::uint64_t /*offset*/, const void* data, std::size_t bytes) {
+    Target& to = *static_cast<Target*>(context);
+    try {
+      to.output.write(data, bytes);
+    } catch (...) {
+      to.failure = std::current_exception();
+    }
+    return to.failure == nullptr;
+  };
+  const std::string labels = labels_.encode();
+  const Attachment attachment{labels.data(), static_cast<std::uint32_t>(labels.size())};
+  const Status status = state.counts() != nullptr ? save_snapshot(*state.counts(), {write, &target}, attachment)
+                                                  : save_snapshot(*state.moments(), {write, &target}, attachment);
+  if (target.failure != nullptr) std::rethrow_exception(target.failure);
+  check(status);
+  target.output.commit();
+}
+
+void add_snapshot_file(Stream& stream, const std::string& path) {
+  in_file(path, [&] {
+    Source source(path);
+    stream.add(SnapshotFile(source));
+  });
+}
+
+void check_snapshot_path(const std::string& path) {
+  std::error_code unknown;
+  if (path != "-" && std::filesystem::is_regular_file(path, unknown)) {
+    in_file(path, [&] {
+      Source source(path);
+      const std::string_view start = source.peek(kSnapshotUnit);
+      if (!start.empty() && !begins_as_snapshot(start)) throw Error("it is not a snapshot, so it is not overwritten");
+    });
+  }
+  check_output_path(path);
+}
+
+}  // namespace bitflock::cli

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analysis/owned_detector.hpp"
+#include "input/sink.hpp"
+#include "input/snapshot_file.hpp"
+
+namespace bitflock::cli {
+
+// Gathers samples and snapshots in one Detector. It keeps exact counts for as long as every value is on or off, and
+// moves to moments at the first that is not, so that no input is read twice.
+class Stream final : public SampleSink {
+ public:
+  // The configuration's channels are ignored. With Input::real, it keeps moments from the start.
+  Stream(const Config& config, Notes& notes) : config_(config), notes_(notes) {}
+
+  void start(Names names) override;
+  void push_bits(const std::uint8_t* samples, std::size_t count) override;
+  void push_values(const double* values) override;
+  // Appends a snapshot's stream. The first also sets the half-life and detrending, unless the configuration has.
+  void add(const SnapshotFile& snapshot);
+
+  // Calls `visit` after `first` more samples, and again after as many more as each call returns.
+  void set_checkpoints(std::uint64_t first, std::function<std::uint64_t()> visit);
+
+  // Replaces the file atomically.
+  void save(const std::string& path);
+
+  std::uint64_t samples() const { return samples_; }
+  const Names& names() const { return labels_.names; }
+  // Throws if there have been no samples. Any push may replace it.
+  Detector& detector();
+
+ private:
+  void join_names(Names names);
+  void join_levels(Levels levels, bool counts);
+  void keep_moments();
+  void note_first_real(const double* values);
+  void advance(std::uint64_t samples);
+  float low() const { return labels_.levels == Levels::zero_one ? 0 : -1; }
+
+  Config config_;
+  Notes& notes_;
+  Labels labels_;
+  std::unique_ptr<OwnedDetector> detector_;  // Made for the first sample.
+  std::vector<std::uint8_t> bits_;
+  std::vector<std::uint8_t> present_;
+  std::vector<double> unpacked_;
+  std::uint64_t samples_ = 0;
+  std::uint64_t until_checkpoint_ = UINT64_MAX;
+  std::function<std::uint64_t()> checkpoint_;
+};
+
+// Adds the snapshot in a file, and names the file in any error.
+void add_snapshot_file(Stream& stream, const std::string& path);
+
+// Refuses a path that cannot be written, or that holds something other than a snapshot.
+void check_snapshot_path(const std::string& path);
+
+}  // namespace bitflock::cli

@@ -1,0 +1,236 @@
+#include "input/cells.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ctime>
+
+#include "input/sink.hpp"
+#include "support/number.hpp"
+#include "support/scan.hpp"
+#include "support/text.hpp"
+
+namespace bitflock::cli {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
+}
+
+// A number as people type it: with a typographic minus, or with its thousands set apart in whole groups of three.
+std::optional<double> typed_number(std::string_view cell, char decimal_mark) {
+  if (const auto plain = parse_number(cell, decimal_mark)) return plain;
+  if (cell.size() > 64) return std::nullopt;
+  std::string text(cell);
+  replace_all(text, "\u2212", "-");
+  for (const char* space : {"\u00A0", "\u202F", "\u2009"}) replace_all(text, space, " ");
+
+  const std::size_t first = text.find_first_not_of("+-");
+  const std::size_t end = std::min(text.find(decimal_mark), text.size());
+  const std::size_t gap = text.find_first_of(decimal_mark == '.' ? ", '" : ". '");
+  if (gap < end) {
+    if (gap == first || gap - first > 3 || text[first] == '0' || (end - gap) % 4 != 0) return std::nullopt;
+    const char between = text[gap];
+    for (std::size_t at = end; at > gap; at -= 4) {
+      if (text[at - 4] != between || !std::all_of(&text[at - 3], &text[at], is_digit)) return std::nullopt;
+      text.erase(at - 4, 1);
+    }
+  }
+  return parse_number(text, decimal_mark);
+}
+
+// A number under each decimal mark.
+struct Readings {
+  explicit Readings(std::string_view cell) : point(typed_number(cell, '.')), comma(typed_number(cell, ',')) {}
+
+  char only_mark() const { return point.has_value() == comma.has_value() ? '\0' : point ? '.' : ','; }
+  bool differ() const { return point && comma && *point != *comma && !std::isnan(*point); }
+
+  std::optional<double> point;
+  std::optional<double> comma;
+};
+
+BadRow ambiguous_number(std::string_view cell) {
+  return BadRow("{} may have a decimal mark or a thousands separator; give --decimal point or --decimal comma",
+                in_quotes(cell));
+}
+
+std::optional<double> clock_seconds(std::string_view cell) {
+  const std::string text(cell);
+  for (const char* format : {"%Y-%m-%dT%T", "%Y-%m-%d %T", "%Y/%m/%d %T", "%Y-%m-%dT%R", "%Y-%m-%d %R", "%Y/%m/%d %R",
+                             "%Y-%m-%d", "%Y/%m/%d", "%T"}) {
+    std::tm parts{};
+    parts.tm_year = 70;
+    parts.tm_mday = 1;
+    const char* rest = strptime(text.c_str(), format, &parts);
+    // strptime would take the day of 01/02/03 for a year.
+    if (rest == nullptr || (format[1] == 'Y' && parts.tm_year < -900)) continue;
+    auto seconds = static_cast<double>(timegm(&parts));
+    if (*rest == '.' || *rest == ',') {
+      const char* end = std::find_if_not(rest + 1, text.c_str() + text.size(), is_digit);
+      seconds += parse_number({rest, static_cast<std::size_t>(end - rest)}, *rest).value_or(0);
+      rest = end;
+    }
+    std::tm zone{};
+    if (*rest != '\0') rest = strptime(rest, " %z", &zone);
+    if (rest != nullptr && *rest == '\0') return seconds - static_cast<double>(zone.tm_gmtoff);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool looks_like_date(std::string_view text) {
+  if (text.size() > 48 || text.find_first_of("0123456789") == std::string_view::npos) return false;
+  const std::string copy(text);
+  for (const char* format : {"%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y",
+                             "%d-%b-%Y", "%b %d, %Y", "%b %d", "%a %b %d", "%a, %d %b", "%R"}) {
+    std::tm parts{};
+    if (strptime(copy.c_str(), format, &parts) != nullptr) return true;
+  }
+  return false;
+}
+
+CellReader::CellReader(const InputOptions& options, char separator)
+    : separator_(separator), decimal_mark_(options.decimal_mark) {
+  add_codes({"true", "t", "yes", "y", "on", "high"}, 1);
+  add_codes({"false", "f", "no", "n", "off", "low"}, 0);
+  add_codes({"", "na", "n/a", "#n/a", "<na>", "null", "?"}, NAN);
+  if (options.layout == Layout::changes) add_codes({"x"}, NAN);  // A logic analyser's gap in the capture.
+  add_codes(options.on, 1);
+  add_codes(options.off, 0);
+  only_codes_ = !numeric_codes_.empty();
+  add_codes(options.missing, NAN);
+}
+
+void CellReader::add_codes(const std::vector<std::string>& codes, double value) {
+  for (const std::string& code : codes) {
+    const std::optional<double> numeric = parse_number(trimmed(code));
+    if (numeric && !std::isnan(*numeric)) {
+      numeric_codes_[*numeric] = value;
+    } else {
+      words_[ascii_lower(trimmed(code))] = value;
+    }
+  }
+}
+
+void CellReader::learn(const std::vector<PreviewRow>& rows) {
+  if (decimal_mark_ != 0) return;
+  std::size_t points = 0;
+  std::size_t commas = 0;
+  std::optional<BadRow> doubt;
+  for (const PreviewRow& row : rows) {
+    for (const std::string& cell : row.cells) {
+      if (row.comment || cell.find_first_of(".,") == std::string::npos) continue;
+      const Readings readings(cell);
+      points += readings.only_mark() == '.' ? 1 : 0;
+      commas += readings.only_mark() == ',' ? 1 : 0;
+      // Those who separate with semicolons may write a thousand as 1.000.
+      if (!doubt && separator_ == ';' && readings.differ()) {
+        doubt = BadRow("line {}: {}", row.line, ambiguous_number(cell).what());
+      }
+    }
+  }
+  if (points + commas != 0) decimal_mark_ = commas > points ? ',' : '.';
+  if (decimal_mark_ == 0 && doubt) throw BadRow(*doubt);
+}
+
+std::optional<double> CellReader::word(std::string_view cell) const {
+  const auto found = words_.find(ascii_lower(cell));
+  if (found == words_.end()) return std::nullopt;
+  return found->second;
+}
+
+std::optional<double> CellReader::any_number(std::string_view cell) const {
+  const bool comma = decimal_mark_ == ',';
+  if (const auto usual = typed_number(cell, comma ? ',' : '.')) return usual;
+  return typed_number(cell, comma ? '.' : ',');
+}
+
+CellKind CellReader::kind(std::string_view cell) const {
+  if (const auto numeric = any_number(cell)) return std::isnan(*numeric) ? CellKind::missing : CellKind::number;
+  if (const auto code = word(cell)) return std::isnan(*code) ? CellKind::missing : CellKind::word;
+  return looks_like_date(cell) ? CellKind::date : CellKind::text;
+}
+
+double CellReader::guess(std::string_view cell) const {
+  if (const auto numeric = any_number(cell)) {
+    const auto code = std::isnan(*numeric) ? numeric_codes_.end() : numeric_codes_.find(*numeric);
+    return code == numeric_codes_.end() ? *numeric : code->second;
+  }
+  if (const auto code = word(cell)) return *code;
+  return clock_seconds(cell).value_or(NAN);
+}
+
+std::optional<double> CellReader::number(std::string_view cell) {
+  cell = trimmed(cell);
+  std::optional<double> result = parse_number(cell, decimal_mark_ == ',' ? ',' : '.');
+  if (result) return result;
+  if (decimal_mark_ != 0) return typed_number(cell, decimal_mark_);
+  const Readings readings(cell);
+  if (readings.differ()) throw ambiguous_number(cell);
+  decimal_mark_ = readings.only_mark();
+  return readings.point ? readings.point : readings.comma;
+}
+
+double CellReader::value(std::string_view cell) {
+  cell = trimmed(cell);
+  const std::optional<double> numeric = number(cell);
+  if (!numeric) {
+    if (const auto code = word(cell)) return *code;
+    if (any_number(cell)) throw BadRow("{} has another decimal mark than the rest; see --decimal", in_quotes(cell));
+    throw BadRow("{} is not a number or a known code; give it a meaning with --on, --off or --missing",
+                 in_quotes(cell));
+  }
+  return meaning(*numeric);
+}
+
+double CellReader::coded_meaning(double number) const {
+  if (std::isnan(number)) return NAN;
+  if (const auto code = numeric_codes_.find(number); code != numeric_codes_.end()) return code->second;
+  if (only_codes_) throw BadRow("{} is not among the codes of --on, --off and --missing", number);
+  if (std::abs(number) > kMaxValue) {
+    throw BadRow("{} is infinite or larger than {:g}; if it stands for no reading, give it to --missing", number,
+                 kMaxValue);
+  }
+  return number;
+}
+
+void CellReader::values(const Records& record, const std::vector<std::uint32_t>& columns, double* out,
+                        std::uint32_t& failed) {
+  const char mark = decimal_mark_ == ',' ? ',' : '.';
+  const bool plain_numbers = numeric_codes_.empty();
+  for (const std::uint32_t column : columns) {
+    const std::string_view cell = record[column];
+    Remembered* slot = nullptr;
+    std::uint64_t bytes = 0;
+    if (cell.size() < sizeof bytes) {
+      bytes = load_word(cell.data()) & ((std::uint64_t{1} << 8 * cell.size()) - 1);
+      slot = &remembered_[bytes * 0x9E3779B97F4A7C15 >> 56];
+      if (slot->bytes == bytes) {
+        *out++ = slot->value;
+        continue;
+      }
+    }
+    const std::optional<double> plain = plain_numbers ? parse_number(cell, mark) : std::nullopt;
+    if (plain && std::abs(*plain) <= kMaxValue && *plain != 0 && std::abs(*plain) != 1) {
+      *out++ = *plain;
+      continue;
+    }
+    failed = column;
+    *out = value(cell);
+    if (slot != nullptr) *slot = {bytes, *out};
+    ++out;
+  }
+}
+
+std::optional<double> CellReader::time(std::string_view cell) {
+  const std::optional<double> numeric = number(cell);
+  if (numeric) return std::isfinite(*numeric) ? numeric : std::nullopt;
+  return clock_seconds(trimmed(cell));
+}
+
+}  // namespace bitflock::cli

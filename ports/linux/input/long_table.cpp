@@ -1,0 +1,210 @@
+// Tables with a row for each value or event.
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "input/columns.hpp"
+#include "input/name_index.hpp"
+#include "input/readers.hpp"
+#include "input/spool.hpp"
+#include "support/text.hpp"
+
+namespace bitflock::cli {
+namespace {
+
+struct Roles {
+  std::uint32_t time = 0;
+  std::uint32_t name = 0;
+  std::uint32_t value = 0;  // Unused for events.
+};
+
+// Gives each role the column that the options name, or else the only one that suits it, or else the next in order.
+Roles find_roles(Table& table, bool events) {
+  const InputOptions& options = table.options();
+  const std::vector<Column>& columns = table.columns();
+  const std::string* wanted[] = {&options.time_column, &options.name_column, &options.value_column};
+  static constexpr const char* kOptions[] = {"--time-column", "--name-column", "--value-column"};
+  const std::size_t count = events ? 2 : 3;
+  std::optional<std::uint32_t> roles[3];
+  const auto assign = [&](std::size_t role, auto suits, bool first_will_do = false) {
+    std::vector<std::uint32_t> found;
+    for (std::uint32_t i = 0; i < columns.size(); ++i) {
+      if (std::count(roles, roles + count, i) == 0 && suits(i)) found.push_back(i);
+    }
+    if (!roles[role] && (found.size() == 1 || (first_will_do && !found.empty()))) roles[role] = found[0];
+  };
+  for (std::size_t role = 0; role < count; ++role) {
+    if (!wanted[role]->empty()) roles[role] = find_column(table, *wanted[role], kOptions[role]);
+  }
+  assign(1, [&](std::uint32_t i) {
+    return is_channel_heading(columns[i].name) || ascii_lower(columns[i].name) == "name";
+  });
+  if (!events)
+    assign(2, [&](std::uint32_t i) { return is_one_of(ascii_lower(columns[i].name), "value state reading"); });
+  assign(0, [&](std::uint32_t i) { return is_time_name(columns[i].name) || ascii_lower(columns[i].name) == "sample"; });
+  assign(0, [&](std::uint32_t i) { return is_time_or_index(table, i); });
+  assign(1, [&](std::uint32_t i) { return columns[i].kind == CellKind::text; });
+  for (std::size_t role = 0; role < count; ++role) {
+    assign(
+        role, [](std::uint32_t /*column*/) { return true; }, columns.size() == count);
+    if (!roles[role])
+      throw Error("cannot tell the role of each of {}; give {}", counted(columns.size(), "column"), kOptions[role]);
+  }
+
+  const auto name = [&](std::size_t role) { return in_quotes(columns[*roles[role]].name); };
+  table.notes().push_back(
+      events
+          ? fmt::format("took times from column {}, in bins of {}, and channels from {}", name(0), options.bin, name(1))
+          : fmt::format("took samples from column {}, channels from {} and values from {}", name(0), name(1), name(2)));
+  return {*roles[0], *roles[1], roles[2].value_or(0)};
+}
+
+struct Entry {
+  double key;  // Of the sample or the bin.
+  double value;
+  std::uint64_t line;
+  std::uint64_t channel;
+};
+
+// Makes samples of entries that come in order.
+class Assembler {
+ public:
+  Assembler(const Names& names, bool events, SampleSink& sink)
+      : names_(names), events_(events), sink_(sink), values_(names.size(), blank()), lines_(names.size()) {
+    if (names.empty()) throw Error("there are no samples: the table has no rows to use");
+    sink.start(names);
+  }
+
+  void add(const Entry& entry) {
+    if (key_ && entry.key != *key_) {
+      if (entry.key < *key_) throw BadRow("the time goes backwards, and a live table must come in order");
+      if (events_) check_gap(entry.key - *key_);
+      finish();
+      const auto quiet_bins = events_ ? static_cast<std::int64_t>(entry.key - *key_) - 1 : 0;
+      for (std::int64_t i = 0; i < quiet_bins; ++i) sink_.push_values(values_.data());
+    }
+    key_ = entry.key;
+    double& value = values_[entry.channel];
+    if (std::isnan(entry.value)) return;
+    if (!events_ && !std::isnan(value) && value != entry.value) {
+      throw Error("lines {} and {} give channel {} two values in one sample; check --time-column",
+                  lines_[entry.channel], entry.line, in_quotes(names_[entry.channel]));
+    }
+    value = entry.value;
+    lines_[entry.channel] = entry.line;
+  }
+
+  void finish() {
+    if (key_) sink_.push_values(values_.data());
+    std::fill(values_.begin(), values_.end(), blank());
+  }
+
+ private:
+  double blank() const { return events_ ? 0 : NAN; }
+
+  const Names& names_;
+  bool events_;
+  SampleSink& sink_;
+  std::optional<double> key_;
+  std::vector<double> values_;
+  std::vector<std::uint64_t> lines_;
+};
+
+// Reads each row as an Entry, and numbers the channels.
+class EntryReader {
+ public:
+  explicit EntryReader(Table& table)
+      : table_(table),
+        events_(table.options().layout == Layout::events),
+        roles_(find_roles(table, events_)),
+        value_column_{roles_.value},
+        ignored_(table.options().ignore.begin(), table.options().ignore.end()) {
+    for (const std::string& name : table.options().columns) channels_.add(name, 0);
+    check_channel_count(channels_.size());
+    wanted_ = channels_.size();
+    const Column& times = table.columns()[roles_.time];
+    // Dates in other spellings, and any other labels, are put in the order in which they first come.
+    ordered_keys_ = events_ || (times.kind != CellKind::text && table.cells().time(times.example));
+  }
+
+  bool events() const { return events_; }
+  Names names() const {
+    return {channels_.names().begin(),
+            channels_.names().begin() + static_cast<std::ptrdiff_t>(wanted_ != 0 ? wanted_ : channels_.size())};
+  }
+
+  void for_each(const std::function<void(const Entry&)>& take) {
+    table_.for_each_row([&](const Records& row) {
+      const std::string_view name = trimmed(row[roles_.name]);
+      const std::string_view label = trimmed(row[roles_.time]);
+      // A row of notes beside the data has neither.
+      if ((name.empty() && label.empty()) || ignored_.count(name) != 0) return;
+      if (name.empty() || label.empty()) throw BadRow("the {} is empty", name.empty() ? "channel's name" : "time");
+      Entry entry{0, 1, row.line_number(), 0};
+      entry.key = ordered_keys_ ? table_.read_time(row, roles_.time) : keys_.add(label, entry.line);
+      if (events_) entry.key = bin_of(entry.key, table_.options().bin);
+      entry.channel = channels_.add(name, entry.line);
+      if (wanted_ != 0 && entry.channel >= wanted_) return;
+      check_channel_count(entry.channel + 1);
+      if (!events_) table_.read_values(row, value_column_, &entry.value);
+      take(entry);
+    });
+  }
+
+ private:
+  Table& table_;
+  bool events_;
+  Roles roles_;
+  std::vector<std::uint32_t> value_column_;
+  std::set<std::string, std::less<>> ignored_;
+  NameIndex channels_;
+  std::size_t wanted_ = 0;  // With --columns, the channels that it lists come first.
+  NameIndex keys_;
+  bool ordered_keys_ = false;
+};
+
+// The channels are known only at the end, so the entries wait in a file. They take memory only if they need sorting.
+void read_spooled(EntryReader& reader, SampleSink& sink) {
+  Spool spool;
+  std::size_t count = 0;
+  bool sorted = true;
+  double last = -HUGE_VAL;
+  reader.for_each([&](const Entry& entry) {
+    sorted = sorted && entry.key >= last;
+    last = entry.key;
+    spool.append(&entry, sizeof entry);
+    ++count;
+  });
+
+  const Names names = reader.names();
+  Assembler assembler(names, reader.events(), sink);
+  std::vector<Entry> entries;
+  constexpr std::size_t kBlock = 1 << 13;
+  for (std::size_t first = 0; first < count;) {
+    entries.clear();
+    do {
+      const std::size_t more = std::min(kBlock, count - first);
+      entries.resize(entries.size() + more);
+      spool.read(first * sizeof(Entry), &entries[entries.size() - more], more * sizeof(Entry));
+      first += more;
+    } while (!sorted && first < count);
+    if (!sorted) std::stable_sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.key < b.key; });
+    for (const Entry& entry : entries) assembler.add(entry);
+  }
+  assembler.finish();
+}
+
+}  // namespace
+
+void read_long_table(Table& table, SampleSink& sink) {
+  EntryReader reader(table);
+  if (!table.options().live) return read_spooled(reader, sink);
+  const Names names = reader.names();
+  if (names.empty()) throw UsageError("to follow this layout as it arrives, list its channels with --columns");
+  Assembler assembler(names, reader.events(), sink);
+  reader.for_each([&assembler](const Entry& entry) { assembler.add(entry); });
+  assembler.finish();
+}
+
+}  // namespace bitflock::cli

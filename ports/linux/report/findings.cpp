@@ -1,0 +1,109 @@
+#include "report/findings.hpp"
+
+#include <map>
+
+#include "bitflock/counts.hpp"
+#include "bitflock/moments.hpp"
+#include "support/text.hpp"
+
+namespace bitflock::cli {
+namespace {
+
+std::optional<IsingModel> fit_couplings(const Detector& detector, const std::vector<ChannelResult>& channels) {
+  IsingModel model;
+  model.channels = static_cast<std::uint32_t>(channels.size());
+  std::vector<std::uint8_t> labels;
+  for (const ChannelResult& channel : channels) {
+    if (channel.group > 1) return std::nullopt;
+    labels.push_back(channel.group);
+    model.size += channel.group;
+  }
+  std::vector<float> scratch(channels.size());
+  if (fit(model, observed_moments(*detector.matrix(), labels.data(), scratch.data())) != Status::ok)
+    return std::nullopt;
+  return model;
+}
+
+}  // namespace
+
+Findings::Findings(Detector& detector, const Names& channel_names, Notes input_notes)
+    : config(detector.config()), result(detector.result()), names(channel_names), notes(std::move(input_notes)) {
+  channels.reserve(config.channels);
+  for (std::uint32_t i = 0; i < config.channels; ++i) channels.push_back(detector.channel(i));
+  if (!is_graph() && config.half_life == 0) {
+    halvings = detector.counts() != nullptr ? detector.counts()->halvings() : detector.moments()->halvings();
+  }
+  // The fit is for plain spins, which polarity flips and detrending would no longer be.
+  if (config.model == Model::ising && !is_graph() && !config.ignore_polarity && config.detrend == 0) {
+    couplings = fit_couplings(detector, channels);
+  }
+}
+
+std::optional<std::uint32_t> Findings::guess(std::uint32_t channel) const {
+  if (channels[channel].group == kUnassigned) return std::nullopt;
+  return channels[channel].group;
+}
+
+std::optional<std::uint32_t> Findings::group(std::uint32_t channel) const {
+  return result.verdict == Verdict::none ? std::nullopt : guess(channel);
+}
+
+std::string Findings::note(std::uint32_t channel) const {
+  return channels[channel].inverted ? "inverted" : describe(channels[channel].reason);
+}
+
+std::string Findings::headline() const {
+  const std::string found = result.verdict == Verdict::none ? "no evidence of groups" : counted(result.groups, "group");
+  return fmt::format("{}: {} among {}, from {}", describe(result.verdict), found, counted(config.channels, noun()),
+                     is_graph() ? counted(edges, "edge") : counted(result.samples, "sample"));
+}
+
+Notes Findings::remarks() const {
+  Notes remarks;
+  const bool found = result.verdict != Verdict::none;
+  if (result.drift) {
+    remarks.emplace_back(
+        "the channels' levels drift, which can pass for groups; --detrend N removes drift slower than N samples");
+  }
+  if (found && result.more_groups) {
+    remarks.emplace_back(config.auto_groups ? "some group splits further"
+                                            : "the data hold more groups than these; try --groups auto");
+  }
+  const std::uint32_t supported = found ? result.supported_groups : result.groups;
+  if (!config.auto_groups && supported < config.groups && supported >= 2) {
+    remarks.push_back(fmt::format("the data support only {} of the {} groups asked for", supported, config.groups));
+  }
+  if (result.avoiding) remarks.emplace_back("the groups avoid each other: edges run between them rather than within");
+  if (config.method == Method::sdp) {
+    remarks.emplace_back(result.unique      ? "certificate: this split is the SDP's only optimum"
+                         : result.certified ? "certificate: the SDP is solved to a proved bound"
+                                            : "no certificate: the SDP's optimum is not proved");
+  }
+  if (couplings) {
+    remarks.push_back(fmt::format("fitted couplings: alpha {:.3g}, beta {:.3g} ({} phase)", couplings->alpha,
+                                  couplings->beta, describe(phase(couplings->alpha, couplings->beta))));
+  }
+  if (halvings != 0) {
+    remarks.push_back(fmt::format("the counts were halved {} to stay in range, so older samples count for less",
+                                  counted(halvings, "time")));
+  }
+  remarks.insert(remarks.end(), notes.begin(), notes.end());
+  return remarks;
+}
+
+std::string Members::title() const {
+  return group != kUnassigned ? fmt::format("group {}", group) : fmt::format("unassigned, {}", describe(reason));
+}
+
+std::vector<Members> list_members(const Findings& findings) {
+  std::map<std::pair<std::uint8_t, Reason>, std::vector<std::uint32_t>> sorted;
+  for (std::uint32_t i = 0; i < findings.channels.size(); ++i) {
+    sorted[{findings.channels[i].group, findings.channels[i].reason}].push_back(i);
+  }
+  std::vector<Members> lists;
+  lists.reserve(sorted.size());
+  for (auto& [key, channels] : sorted) lists.push_back({key.first, key.second, std::move(channels)});
+  return lists;
+}
+
+}  // namespace bitflock::cli
