@@ -1,0 +1,47 @@
+/* The formulas behind bitflock.h's size macros. C cannot call the `carve` functions at compile time, so these bound
+ * them from above, and tests/core/c_api holds each to the true size on every target. */
+#ifndef BITFLOCK_DETAIL_C_SIZES_H
+#define BITFLOCK_DETAIL_C_SIZES_H
+
+/* A microcontroller has shorter batches, narrower vectors and no padding for cache lines. */
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+typedef float bitflock_precise;
+#define BITFLOCK_DETAIL_PICK(small, large) ((uint64_t)(small))
+#else
+typedef double bitflock_precise;
+#define BITFLOCK_DETAIL_PICK(small, large) ((uint64_t)(large))
+#endif
+
+#define BITFLOCK_DETAIL_ROUND_UP(n, step) (((n) + (step)-1) / (step) * (step))
+
+/* `count` bytes for each of n channels, padded to the widest vector or to whole words of bits. */
+#define BITFLOCK_DETAIL_ROWS(n, count) (BITFLOCK_DETAIL_ROUND_UP(n, BITFLOCK_DETAIL_PICK(4, 16)) * (count))
+#define BITFLOCK_DETAIL_BITS(n, count) (BITFLOCK_DETAIL_ROUND_UP(n, 32) * (count))
+
+#define BITFLOCK_DETAIL_EIGEN_BYTES(n, k) \
+  (BITFLOCK_DETAIL_ROWS(n, 12 * (k)) + (32 * (k) + 12) * (k) + BITFLOCK_DETAIL_PICK(256, 768))
+
+#define BITFLOCK_DETAIL_SDP_BYTES(n, rank)                                                     \
+  (BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(2, 4) * ((n) + BITFLOCK_DETAIL_PICK(1, 31))) + \
+   BITFLOCK_DETAIL_ROWS(n, 4 * (rank) + 26) + (8 * (rank) + 16) * (rank) + BITFLOCK_DETAIL_PICK(640, 1536))
+
+/* What every detector has, whatever its input. */
+#define BITFLOCK_DETAIL_SOLVE_BYTES(n, k)                                                                \
+  (BITFLOCK_DETAIL_EIGEN_BYTES(n, k) + BITFLOCK_DETAIL_ROWS(n, 4 * (k) + BITFLOCK_DETAIL_PICK(17, 29)) + \
+   (12 * (k) + 20) * (k) + BITFLOCK_DETAIL_PICK(640, 3072))
+
+#define BITFLOCK_DETAIL_BINARY_BYTES(n, k)                                           \
+  (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 2 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, 44) + \
+   BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK(32, 258)) + BITFLOCK_DETAIL_PICK(512, 1536))
+
+#define BITFLOCK_DETAIL_REAL_BYTES(n, k)                                                                               \
+  (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 4 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(240, 324)) +       \
+   BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(260, 1028)) + BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK(33, 259)) + \
+   BITFLOCK_DETAIL_PICK(640, 2560))
+
+#define BITFLOCK_DETAIL_GRAPH_BYTES(n, k) (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 4 * (n) + BITFLOCK_DETAIL_PICK(256, 512))
+
+#define BITFLOCK_DETAIL_SNAPSHOT_BYTES(n, per_channel, per_pair) \
+  BITFLOCK_DETAIL_ROUND_UP(100 + (n) * (per_channel) + (n) * ((n)-1) / 2 * (per_pair), 32)
+
+#endif
