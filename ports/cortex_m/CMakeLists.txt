@@ -1,12 +1,13 @@
-# Per core: the folder in boards/, and QEMU's machine.
-set(cortex-m0 microbit microbit)
-set(cortex-m3 mps2 mps2-an385)
-set(cortex-m4f mps2 mps2-an386)
-set(cortex-m7 mps2 mps2-an500)
-set(cortex-m33 an505 mps2-an505)
-set(cortex-m55 an547 mps3-an547)
+# Per core: the folder in boards/, QEMU's machine, and the kind of UART.
+set(cortex-m0 microbit microbit nrf51)
+set(cortex-m3 mps2 mps2-an385 cmsdk)
+set(cortex-m4f mps2 mps2-an386 cmsdk)
+set(cortex-m7 mps2 mps2-an500 cmsdk)
+set(cortex-m33 an505 mps2-an505 cmsdk)
+set(cortex-m55 an547 mps3-an547 cmsdk)
 list(GET ${CMAKE_SYSTEM_PROCESSOR} 0 board)
 list(GET ${CMAKE_SYSTEM_PROCESSOR} 1 machine)
+list(GET ${CMAKE_SYSTEM_PROCESSOR} 2 uart)
 set(BITFLOCK_BOARD_DIR ${CMAKE_CURRENT_SOURCE_DIR}/boards/${board} CACHE INTERNAL "")
 set(BITFLOCK_QEMU_MACHINE ${machine} CACHE INTERNAL "")
 
@@ -29,3 +30,12 @@ function(bitflock_image target)
   set_target_properties(${target} PROPERTIES SUFFIX .elf LINK_DEPENDS ${script}
                                              CROSSCOMPILING_EMULATOR "${qemu};-kernel")
 endfunction()
+
+add_executable(bitflock_demo examples/demo/main.cpp examples/demo/self_test.cpp examples/demo/table.cpp)
+add_executable(bitflock_uart examples/uart.cpp runtime/uart_${uart}.cpp)
+foreach(example bitflock_demo bitflock_uart)
+  bitflock_configure(${example})
+  bitflock_image(${example})
+  target_link_libraries(${example} PRIVATE bitflock)
+  set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()

@@ -5,6 +5,7 @@
 // Arm's MPS3 with the AN547 image.
 namespace board {
 
+inline constexpr std::uint32_t kRamBytes = 4 << 20;
 inline constexpr std::uint32_t kTicksPerSecond = 32'000'000;
 inline constexpr std::uint32_t kUartAddress = 0x59303000;
 inline constexpr std::uint32_t kUartReceiveIrq = 33;

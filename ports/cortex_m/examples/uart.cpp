@@ -1,0 +1,84 @@
+// Follows 16 channels whose packed samples, two bytes each, arrive on the UART. The interrupt only queues them. The
+// main loop solves in slices, and writes a line such as `settled 0000000011111111` when groups settle or channels move.
+
+#include "uart.hpp"
+
+#include <cstdint>
+
+#include "bitflock/detector.hpp"
+#include "bitflock/queue.hpp"
+#include "board.hpp"
+#include "ticks.hpp"
+
+namespace {
+
+using bitflock::Status;
+
+constexpr bitflock::Config kConfig = [] {
+  bitflock::Config config{16};
+  config.half_life = 500;
+  return config;
+}();
+constexpr std::uint32_t kQueuedSamples = 1024;
+constexpr std::uint32_t kSamplesBetweenSolves = 128;
+constexpr std::uint32_t kSlice = 5000;
+
+bitflock::Storage<kConfig> storage;
+std::uint8_t ring[bitflock::SampleQueue::bytes_needed(kConfig.channels, kQueuedSamples)];
+bitflock::SampleQueue queue;
+
+void write_groups(const bitflock::Detector& detector) {
+  char digits[kConfig.channels + 1] = {};
+  for (std::uint32_t channel = 0; channel < kConfig.channels; ++channel) {
+    const std::uint8_t group = detector.channel(channel).group;
+    digits[channel] = group == bitflock::kUnassigned ? '-' : static_cast<char>('0' + group);
+  }
+  board::uart_write(describe(detector.result().verdict));
+  board::uart_write(" ");
+  board::uart_write(digits);
+  board::uart_write(detector.result().moved != 0 ? " moved\n" : "\n");
+}
+
+Status follow(bitflock::Detector& detector) {
+  bitflock::Verdict shown = bitflock::Verdict::none;
+  for (;;) {
+    if (queue.size() < kSamplesBetweenSolves) {
+      asm volatile("wfi");
+      continue;
+    }
+    Status status = Status::in_progress;
+    while (status == Status::in_progress) {
+      status = detector.drain(queue);
+      if (status == Status::ok) status = detector.step(kSlice);
+      // The rest of an application's main loop goes here.
+    }
+    if (status != Status::ok) return status;
+    if (detector.result().verdict != shown || detector.result().moved != 0) write_groups(detector);
+    shown = detector.result().verdict;
+  }
+}
+
+}  // namespace
+
+void board::on_uart_byte(std::uint8_t byte) {
+  static std::uint8_t sample[bitflock::sample_bytes(kConfig.channels)];
+  static std::uint32_t filled = 0;
+  sample[filled++] = byte;
+  if (filled < sizeof sample) return;
+  filled = 0;
+  queue.push(sample);  // A full queue drops it; queue.dropped() counts those.
+}
+
+int main() {
+  bitflock::Detector detector;
+  Status status = detector.init(storage);
+  if (status == Status::ok) status = queue.init(kConfig.channels, ring, sizeof ring);
+  board::start_ticks(board::kTicksPerSecond / 1000);  // Wakes a loop that fell asleep just after the last byte.
+  board::start_uart();
+  if (status == Status::ok) {
+    board::uart_write("ready\n");
+    status = follow(detector);
+  }
+  board::uart_write(describe(status));
+  return 1;
+}
