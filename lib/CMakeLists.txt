@@ -1,10 +1,16 @@
-bitflock_find_eigen()
+# A function, because the firmware's tests build the library a second time, for size.
+function(bitflock_add_library name)
+  bitflock_find_eigen()
+  set(folder ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  bitflock_configure(${name})
+  target_compile_features(${name} PUBLIC cxx_std_17)
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${folder})
+  target_include_directories(${name} SYSTEM PRIVATE $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_options(${name} PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-math-errno
+                                         -ffunction-sections -fdata-sections -Wdouble-promotion)
+endfunction()
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(bitflock STATIC ${sources})
+bitflock_add_library(bitflock)
 add_library(bitflock::bitflock ALIAS bitflock)
-bitflock_configure(bitflock)
-target_include_directories(bitflock PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
-target_include_directories(bitflock SYSTEM PRIVATE $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
-target_compile_options(bitflock PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-math-errno
-                                        -ffunction-sections -fdata-sections -Wdouble-promotion)

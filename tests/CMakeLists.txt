@@ -1,5 +1,6 @@
 bitflock_find_eigen()
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+set(python ${Python3_EXECUTABLE} -B)
 find_package(doctest 2.4 QUIET)
 if(NOT TARGET doctest::doctest)
   bitflock_fetch_headers(doctest::doctest https://github.com/doctest/doctest.git v2.4.9 .)
@@ -48,6 +49,14 @@ foreach(stage IN LISTS stages)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# For tests that run a compiler themselves, and that a sanitised build leaves out.
+function(add_project_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS project
+                                          ENVIRONMENT "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
+endfunction()
+
+add_subdirectory(consumers)
 if(CMAKE_CROSSCOMPILING)
   add_subdirectory(firmware)
 else()

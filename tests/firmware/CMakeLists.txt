@@ -1,4 +1,15 @@
 set(tools ${CMAKE_CURRENT_SOURCE_DIR}/tools)
+cmake_path(GET CMAKE_TOOLCHAIN_FILE STEM preset)
+set(figures ${CMAKE_CURRENT_BINARY_DIR}/figures)
+file(MAKE_DIRECTORY ${figures})
+
+# The test holds the tool's figures to limits.txt and baselines/. The target run_NAME only prints them.
+function(add_figures name tool)
+  add_custom_target(run_${name} COMMAND ${python} ${tools}/${tool} ${ARGN} VERBATIM)
+  add_test(NAME ${name} COMMAND ${python} ${tools}/${tool} --target ${preset} --record ${figures}/${name}.txt
+                                --compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS figures)
+endfunction()
 
 add_library(measure STATIC)
 bitflock_configure(measure)
@@ -13,7 +24,6 @@ else()
   file(GLOB programs CONFIGURE_DEPENDS neon/*.cpp)
 endif()
 
-# The target run_measure_NAME prints the figures of measure/NAME.cpp; the test holds them to the baseline.
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM stem)
   set(name measure_${stem})
@@ -24,7 +34,15 @@ foreach(source IN LISTS programs)
     bitflock_image(${name} ENLARGED)
   endif()
   get_target_property(emulator ${name} CROSSCOMPILING_EMULATOR)
-  set(run ${emulator} $<TARGET_FILE:${name}>)
-  add_custom_target(run_${name} COMMAND ${Python3_EXECUTABLE} ${tools}/measure.py ${run} VERBATIM)
-  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} ${tools}/measure.py ${run})
+  add_figures(${name} measure.py ${emulator} $<TARGET_FILE:${name}>)
 endforeach()
+
+if(BITFLOCK_BUILD_FIRMWARE)
+  add_subdirectory(images)
+  add_test(NAME demo COMMAND bitflock_demo)
+  get_target_property(emulator bitflock_demo CROSSCOMPILING_EMULATOR)
+  add_test(NAME uart_example COMMAND ${python} ${tools}/examples.py uart ${emulator} $<TARGET_FILE:bitflock_uart>)
+  if(NOT BITFLOCK_QEMU_MACHINE STREQUAL "microbit")
+    add_test(NAME demo_table COMMAND ${python} ${tools}/examples.py table ${emulator} $<TARGET_FILE:bitflock_demo>)
+  endif()
+endif()

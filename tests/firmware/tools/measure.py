@@ -1,7 +1,4 @@
-"""Runs one measuring program under QEMU and prints its `name value` lines.
-
-With --baseline, fails if a value is more than 2% above the one recorded there, or is not recorded.
-"""
+"""Runs one measuring program under QEMU, and judges the figures that it prints."""
 
 import argparse
 import re
@@ -9,14 +6,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
-from pathlib import Path
 
-TOLERANCE = 1.02
-RESOLUTION = 2  # Instructions; see support/measure.hpp.
-
-
-def parse_figures(text: str) -> dict[str, int]:
-    return {name: int(value) for name, value in re.findall(r"^(\S+) (\d+)$", text, re.MULTILINE)}
+import figures
 
 
 def count_spans(trace: Iterable[str]) -> list[int]:
@@ -59,23 +50,12 @@ def run_on_cortex_m(command: list[str]) -> str:
     return run.stdout
 
 
-def regressions(figures: dict[str, int], baseline: dict[str, int]) -> list[str]:
-    return [
-        f"{name} is {value}; its baseline is {baseline.get(name, 'missing')}"
-        for name, value in figures.items()
-        if name not in baseline or value > baseline[name] * TOLERANCE + RESOLUTION
-    ]
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--baseline", type=Path)
+    parser = figures.argument_parser(__doc__)
     parser.add_argument("command", nargs=argparse.REMAINDER, help="QEMU, its options and the program")
     args = parser.parse_args()
-    output = (run_on_cortex_m if "system" in args.command[0] else run_on_linux)(args.command)
-    print(output, end="")
-    if args.baseline and (worse := regressions(parse_figures(output), parse_figures(args.baseline.read_text()))):
-        sys.exit("\n".join(worse))
+    run = run_on_cortex_m if "system" in args.command[0] else run_on_linux
+    figures.judge(figures.parse(run(args.command)), args, [])
 
 
 if __name__ == "__main__":

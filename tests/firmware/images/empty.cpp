@@ -1,0 +1,3 @@
+// What start-up alone takes.
+
+int main() { return 0; }

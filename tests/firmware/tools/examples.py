@@ -1,0 +1,103 @@
+"""Drives the example firmware from the host: `table` gives the demo CSV files, and `uart` streams samples."""
+
+import csv
+import queue
+import random
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+
+def draw(rng: random.Random, groups: list[int]) -> list[int]:
+    """Each channel copies its group's coin, and is wrong one time in five."""
+    coins = [rng.getrandbits(1), rng.getrandbits(1)]
+    return [coins[group] ^ (rng.random() < 0.2) for group in groups]
+
+
+def same_split(found: str, groups: list[int]) -> bool:
+    return found in {"".join(str(group ^ swap) for group in groups) for swap in (0, 1)}
+
+
+def run_on_table(qemu: list[str], text: str | None) -> tuple[int, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a table.csv")
+        if text is not None:
+            path.write_bytes(text.encode())
+        run = subprocess.run([*qemu, "-append", str(path)], capture_output=True, text=True, check=False)
+    return run.returncode, run.stdout
+
+
+def test_table(qemu: list[str]) -> None:
+    rng = random.Random(1)
+    groups = [rng.getrandbits(1) for _ in range(37)]
+    names = [f"pin {channel}" for channel in range(len(groups))]
+    rows = [[str(2 * bit - 1) if rng.random() > 0.1 else "" for bit in draw(rng, groups)] for _ in range(500)]
+    clean = "".join(",".join(row) + "\n" for row in [names, *rows])
+    status, output = run_on_table(qemu, clean)
+    found = list(csv.reader(output.splitlines()[1:-1]))
+    assert status == 0 and [name for name, _ in found] == names, output
+    assert same_split("".join(group for _, group in found), groups), output
+
+    from_windows = "\ufeff" + clean.replace(",", "; ").replace("-1", "0").replace("\n", "\r\n\r\n").rstrip()
+    assert run_on_table(qemu, from_windows) == (0, output)
+
+    for text, cause in [
+        (None, "cannot open"),
+        ("", "is empty"),
+        ("a,b,c,d\n", "no data"),
+        ("a,b,c,d\r\n1,0,1,0\r\n\r\n1,0,1\r\n", "line 4 has 3 cells"),
+        ("a,b,c,d\n1,0,1,0,1\n", "line 2 has 5 cells"),
+        ("a,b,c,d\n1,0,maybe,0\n", "line 2: cell 3"),
+        ("a," * 600, "more than 512 channels"),
+        ("a,b\n" + "1" * 40000, "line 2 is too long"),
+    ]:
+        status, output = run_on_table(qemu, text)
+        assert status == 1 and cause in output, (cause, output)
+
+
+def test_uart(qemu: list[str]) -> None:
+    rng = random.Random(1)
+    lines: queue.Queue[str] = queue.Queue()
+    with subprocess.Popen([*qemu, "-serial", "stdio"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as board:
+        sent, received = board.stdin, board.stdout
+        assert sent and received
+
+        def listen() -> None:
+            for line in received:
+                print(line.decode(), end="")
+                lines.put(line.decode())
+
+        def stream_until_settled(groups: list[int]) -> tuple[str, bool]:
+            """The groups that the firmware settles on, and whether it reported a move on the way."""
+            moved = False
+            for _ in range(6000):
+                for _ in range(32):
+                    sent.write(sum(bit << channel for channel, bit in enumerate(draw(rng, groups))).to_bytes(2, "little"))
+                time.sleep(0.01)
+                while not lines.empty():
+                    verdict, found, *notes = lines.get().split()
+                    moved |= notes == ["moved"]
+                    if verdict == "settled" and same_split(found, groups):
+                        return found, moved
+            raise AssertionError(f"the firmware never settled on {groups}")
+
+        listener = threading.Thread(target=listen)
+        listener.start()
+        try:
+            assert lines.get(timeout=120) == "ready\n"
+            groups = [channel % 2 for channel in range(16)]
+            before, moved = stream_until_settled(groups)
+            assert not moved
+            groups[:3] = [1, 0, 1]
+            after, moved = stream_until_settled(groups)
+            assert moved and after[3:] == before[3:]
+        finally:
+            board.kill()
+            listener.join()
+
+
+if __name__ == "__main__":
+    {"table": test_table, "uart": test_uart}[sys.argv[1]](sys.argv[2:])

@@ -1,0 +1,109 @@
+"""Turns the figures of a test run into baselines, and the baselines into the tables of docs/footprint.md.
+
+The arguments are the folder of build trees and the presets that were run.
+"""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import figures
+
+PAGE = figures.FOLDER.parents[1] / "docs" / "footprint.md"
+CORES = {f"cortex-{core.lower()}": core for core in ["M0", "M3", "M4F", "M7", "M33", "M55"]}
+LINUX = {"aarch64": "AArch64", "armhf": "32-bit ARM"}
+CHANNELS = [16, 64, 128, 256]
+KINDS = [(f"p{channels}", str(channels)) for channels in CHANNELS]
+KINDS += [("batch32_p64", "64, `batch` 32"), ("real_p128", "128, real input"), ("sdp_p128", "128, SDP")]
+
+# Instructions of the best CMSIS-DSP route, measured once; docs/footprint.md gives the method.
+CMSIS_DSP = {
+    "accumulate_p64": ("Accumulate a sample, 64 channels", {"M0": 14915, "M4F": 3966, "M55": 743}),
+    "accumulate_p128": ("Accumulate a sample, 128 channels", {"M0": 59081, "M4F": 13398, "M55": 2760}),
+    "product_p128": ("Matrix times vector, 128 channels", {"M0": 2820620, "M4F": 45708, "M55": 12640}),
+}
+
+
+def write_baseline(builds: Path, preset: str) -> None:
+    records = sorted((builds / preset / "tests/firmware/figures").glob("*.txt"))
+    if not records:
+        sys.exit(f"{preset} gave no figures")
+    lines = [line for record in records for line in record.read_text().splitlines(keepends=True)]
+    figures.baseline_path(preset).write_text("".join(dict.fromkeys(lines)))
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
+    lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
+    cells = [[f"{cell:,}" if isinstance(cell, int) else cell for cell in line] for line in lines]
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells)
+
+
+class Tables:
+    """Each public method gives the table of that name."""
+
+    def __init__(self) -> None:
+        self._figures = {preset: figures.parse(figures.baseline_path(preset).read_text()) for preset in CORES | LINUX}
+        self._shown: set[str] = set()
+
+    def _get(self, preset: str, name: str) -> int | str:
+        self._shown.add(name)
+        return self._figures[preset].get(name, "")
+
+    def _by_core(self, title: str, rows: Iterable[tuple[str, str]]) -> str:
+        return markdown([title, *CORES.values()], ([label, *(self._get(core, name) for core in CORES)] for name, label in rows))
+
+    def ram(self) -> str:
+        return markdown(["Channels", "Bytes"], ([label, self._get("cortex-m4f", f"ram_{kind}")] for kind, label in KINDS))
+
+    def flash(self) -> str:
+        images = {"spectral": "Spectral detector", "c": "The C example", "sdp": "SDP and proof, on top", "real": "Real input"}
+        rows = [(f"flash_{name}_{level}", f"{label}, -{level}") for level in ["Os", "O2"] for name, label in images.items()]
+        return self._by_core("Bytes", rows)
+
+    def stack(self) -> str:
+        bounds = [(f"stack_bound_{level}", f"Bound on any call, -{level}") for level in ["Os", "O2"]]
+        return self._by_core("Bytes", [*bounds, ("stack_painted_Os", "Painted, -Os"), ("stack_painted_O2", "Painted, -O2")])
+
+    def detection(self) -> str:
+        rows = [(f"push_{kind}", f"Push a sample: {label}") for kind, label in KINDS]
+        rows += [(f"solve_{kind}", f"First solve: {label}") for kind, label in KINDS]
+        rows += [(f"warm_solve_p{channels}", f"Next solve: {channels}") for channels in CHANNELS]
+        return self._by_core("Work: channels", rows)
+
+    def latency(self) -> str:
+        steps = [(f"longest_step_{kind}", f"Longest `step(5000)`: {label}") for kind, label in KINDS if "128" in kind]
+        return self._by_core("Work: channels", [("queue_push_p64", "Queue a sample: 64"), *steps])
+
+    def cmsis(self) -> str:
+        rows = []
+        for name, (label, peers) in CMSIS_DSP.items():
+            for core, peer in peers.items():
+                preset = f"cortex-{core.lower()}"
+                ours = int(self._get(preset, name))
+                rows.append([f"{label}, {core}", ours, dict(figures.limits(preset))[name], peer, f"{peer / ours:.1f}x"])
+        return markdown(["Work", "bitflock", "Limit", "CMSIS-DSP", "Ratio"], rows)
+
+    def neon(self) -> str:
+        rows = [
+            [f"`{name.removesuffix('_neon')}`, {label}", ours, plain, f"{plain / ours:.1f}x"]
+            for preset, label in LINUX.items()
+            for name, ours in self._figures[preset].items()
+            if name.endswith("_neon") and (plain := self._figures[preset].get(name.removesuffix("neon") + "plain"))
+        ]
+        return markdown(["Work", "NEON", "Plain", "Ratio"], rows)
+
+    def others(self) -> str:
+        return self._by_core("Figure", [(name, f"`{name}`") for name in self._figures["cortex-m4f"] if name not in self._shown])
+
+
+def main() -> None:
+    for preset in sys.argv[2:]:
+        write_baseline(Path(sys.argv[1]), preset)
+    tables = Tables()
+    marked_table = re.compile(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*")
+    PAGE.write_text(marked_table.sub(lambda found: found[1] + getattr(tables, found[2])(), PAGE.read_text()))
+
+
+if __name__ == "__main__":
+    main()
