@@ -134,10 +134,10 @@ class CommandTest(unittest.TestCase):
         self.assertRegex(run.err, message)
         self.assertEqual(run.out, "")
 
-    def assert_same(self, run: Run, reference: Run, names: bool = True) -> None:
+    def assert_same(self, run: Run, reference: Run, names: bool = True, slack: float = 0.03) -> None:
         """The same groups, and the same margins but for rounding: one sample more or less would show."""
         for heading in ["name"] * names + ["group", "guess", "note"]:
             self.assertEqual(run.column(heading), reference.column(heading), run.err)
         for mine, theirs in zip(run.column("margin"), reference.column("margin")):
-            self.assertAlmostEqual(float(mine or 0), float(theirs or 0), delta=0.03)
+            self.assertAlmostEqual(float(mine or 0), float(theirs or 0), delta=slack)
         self.assertEqual(run.err.splitlines()[0], reference.err.splitlines()[0])

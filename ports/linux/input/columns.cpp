@@ -164,8 +164,7 @@ bool is_time_or_index(const Table& table, std::uint32_t index) {
   if (corner || is_time_name(column.name)) return !column.binary || one_way;
   if (column.named && hints_at_time(column.name) && steps.falls == 0 && (steps.rises != 0 || index == 0)) return true;
   // A counter may wrap round or skip.
-  if (steps.count >= 7)
-    return 10 * steps.even >= 9 * steps.count || (index == 0 && one_way && 2 * steps.rises > steps.count);
+  if (steps.count >= 7) return 10 * steps.even >= 9 * steps.count || (index == 0 && one_way && steps.rises >= 4);
   return index == 0 && steps.count >= 2 && steps.even == steps.count && steps.usual == 1;
 }
 

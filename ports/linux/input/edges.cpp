@@ -76,6 +76,7 @@ class EdgeReader {
     if (nodes_.size() > kMaxNodes) check_graph_size(nodes_.size(), 0);
     if (rows_ > 1 && (first == 1 || second == 1)) claim_ = {};
     if (first != second) builder_.add(first, second, *weight, row.line_number());
+    listed_ += first != second && static_cast<float>(*weight) != 0 ? 1 : 0;
     loops_ += first == second && size > 1 ? 1 : 0;
   }
 
@@ -86,15 +87,19 @@ class EdgeReader {
     }
     if (loops_ != 0) notes.push_back(fmt::format("ignored {}", counted(loops_, "self-loop")));
     const auto count = static_cast<std::uint32_t>(nodes_.size());
-    return builder_.build(count, nodes_.take());
+    Graph graph = builder_.build(count, nodes_.take());
+    if (listed_ != graph.edges())
+      notes.push_back(fmt::format("ignored {} of an edge", counted(listed_ - graph.edges(), "repeat")));
+    return graph;
   }
 
  private:
   char separator_;
   CellReader cells_;
   NameIndex nodes_;
-  GraphBuilder builder_{Mirror::implied};
+  GraphBuilder builder_{Mirror::implied, true};
   std::uint64_t rows_ = 0;
+  std::uint64_t listed_ = 0;
   std::uint64_t loops_ = 0;
   std::pair<std::uint64_t, std::uint64_t>
       claim_;  // The first line's numbers, while the second is no other line's node.

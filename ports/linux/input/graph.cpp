@@ -107,6 +107,7 @@ void GraphBuilder::join_repeats(Graph& graph) const {
       float low = INFINITY;
       float high = -INFINITY;
       for (; begin < end && columns[begin] / 2 == column; ++begin) {
+        if (!repeats_ && (sides >> (columns[begin] % 2) & 1) != 0) refuse(graph, row, column);
         sides |= 1U << (columns[begin] % 2);
         low = std::min(low, weighted ? graph.values_[begin] : 1);
         high = std::max(high, weighted ? graph.values_[begin] : 1);
@@ -155,6 +156,13 @@ void GraphBuilder::refuse(const Graph& graph, std::uint32_t row, std::uint32_t c
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     if (std::minmax(entries_[i].row, entries_[i].column) == std::minmax(row, column)) found.push_back(i);
+  }
+  // Some programs add up an entry that is listed twice, and others keep the last.
+  for (std::size_t later = 1; !repeats_ && later < std::min<std::size_t>(found.size(), 3); ++later) {
+    for (std::size_t earlier = 0; earlier < later; ++earlier) {
+      if (entries_[found[earlier]].row != entries_[found[later]].row) continue;
+      throw Error("an entry is listed twice: {}, and {}", describe(found[earlier]), describe(found[later]));
+    }
   }
   auto [low, high] =
       std::minmax_element(found.begin(), found.end(), [&](auto a, auto b) { return weight(a) < weight(b); });

@@ -47,7 +47,8 @@ enum class Mirror : std::uint8_t {
 
 class GraphBuilder {
  public:
-  explicit GraphBuilder(Mirror mirror) : mirror_(mirror) {}
+  // With `repeats`, an entry may be listed again, unchanged.
+  explicit GraphBuilder(Mirror mirror, bool repeats = false) : mirror_(mirror), repeats_(repeats) {}
 
   // `line` is for messages, and 0 where there are no lines.
   void add(std::uint32_t row, std::uint32_t column, double weight, std::uint64_t line);
@@ -76,6 +77,7 @@ class GraphBuilder {
   [[noreturn]] void refuse(const Graph& graph, std::uint32_t row, std::uint32_t column) const;
 
   Mirror mirror_;
+  bool repeats_;
   std::vector<Entry> entries_;
   std::vector<float> weights_;  // Empty while all are 1.
   std::vector<LineRun> lines_;

@@ -230,14 +230,15 @@ Preview::Preview(Source& source, std::uint64_t skip, bool live) : first_line_(sk
 }
 
 template <class Visit>
-void Preview::for_each_record(char separator, Visit visit) const {
+void Preview::for_each_record(char separator, std::size_t needed, Visit visit) const {
   Source source(Source::Memory{text_});
   Records records(source, separator, first_line_);
+  std::size_t count = 0;
   try {
-    while (records.next() && visit(records)) {
-    }
+    while (records.next() && visit(records)) ++count;
   } catch (const UnclosedQuote&) {
-    // It may close past the preview. If not, the real read says so.
+    // It may close past the preview, or under another separator. If not, the real read says so.
+    if (count < needed) throw;
   }
 }
 
@@ -248,7 +249,7 @@ char Preview::likely_separator() const {
     if (separator != ' ' && text_.find(separator) == std::string::npos) return std::size_t{0};
     std::map<std::size_t, std::size_t> lines_by_width;
     std::size_t most = 0;
-    for_each_record(separator, [&](const Records& records) {
+    for_each_record(separator, 0, [&](const Records& records) {
       if (records.size() > 1 && !has_comment_mark(records[0])) most = std::max(most, ++lines_by_width[records.size()]);
       return true;
     });
@@ -270,7 +271,7 @@ char Preview::likely_separator() const {
 std::vector<PreviewRow> Preview::rows(char separator) const {
   std::vector<PreviewRow> rows;
   std::size_t cells = 0;
-  for_each_record(separator, [&](const Records& records) {
+  for_each_record(separator, 4, [&](const Records& records) {
     PreviewRow& row = rows.emplace_back();
     row.line = records.line_number();
     row.cells.reserve(records.size());

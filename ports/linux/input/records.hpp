@@ -88,8 +88,9 @@ class Preview {
   std::vector<PreviewRow> rows(char separator) const;
 
  private:
+  // An open quote ends the visits, and is an error within the first `needed` records.
   template <class Visit>
-  void for_each_record(char separator, Visit visit) const;
+  void for_each_record(char separator, std::size_t needed, Visit visit) const;
 
   std::string text_;
   std::uint64_t first_line_;

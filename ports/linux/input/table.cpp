@@ -58,13 +58,14 @@ std::vector<double> Table::first_values(std::uint32_t column) const {
   return values;
 }
 
-// A row that begins with "#N/A", or with a name such as "#4", is not a comment.
+// A whole row that begins with "#N/A", "#DIV/0!" or a name such as "#4" is no comment. One commented out is.
 bool Table::is_comment(const Records& row) const {
   const std::string_view first = trimmed(row[0]);
   if (!has_comment_mark(first)) return separator_ != ';' && starts_with(first, ";");
   if (cells_.kind(first) != CellKind::text) return false;
-  const bool name = columns_[0].kind == CellKind::text && first.size() > 1 && !is_blank(first[1]);
-  return !name || row.size() != header_.width;
+  const std::size_t word = first.find_first_not_of("#%/`");
+  if (row.size() != header_.width || word == std::string_view::npos || is_blank(first[word])) return true;
+  return columns_[0].kind != CellKind::text && cells_.kind(first.substr(word)) != CellKind::text;
 }
 
 bool Table::repeats_header(const Records& row) const {

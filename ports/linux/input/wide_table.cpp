@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "input/columns.hpp"
 #include "input/readers.hpp"
@@ -10,6 +11,24 @@
 
 namespace bitflock::cli {
 namespace {
+
+// In a long table the first two columns are labels that repeat, one of them in runs, and never as the same pair.
+bool has_long_keys(const Table& table) {
+  const std::vector<Column>& columns = table.columns();
+  const std::vector<PreviewRow>& rows = table.first_rows();
+  if (columns.size() < 3 || columns.size() > 4 || rows.size() < 16) return false;
+  std::set<std::string_view> labels[2];
+  std::set<std::pair<std::string_view, std::string_view>> pairs;
+  std::size_t in_runs = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const std::vector<std::string>& cells = rows[i].cells;
+    for (const std::size_t column : {0U, 1U}) labels[column].insert(cells[column]);
+    pairs.emplace(cells[0], cells[1]);
+    in_runs += i != 0 && (cells[0] == rows[i - 1].cells[0] || cells[1] == rows[i - 1].cells[1]) ? 1 : 0;
+  }
+  return pairs.size() == rows.size() && 2 * in_runs >= rows.size() &&
+         2 * std::max(labels[0].size(), labels[1].size()) <= rows.size();
+}
 
 void refuse_other_layouts(const Table& table) {
   const std::vector<Column>& columns = table.columns();
@@ -24,6 +43,8 @@ void refuse_other_layouts(const Table& table) {
                   in_quotes(column.name));
     }
   }
+  if (has_long_keys(table))
+    throw Error("each row seems to hold one channel's value; give --layout long or --layout samples");
 }
 
 // A logic analyser writes a row only when something changes, and such rows are not samples of equal weight.
@@ -116,7 +137,6 @@ void read_wide_table(Table& table, SampleSink& sink) {
 
   const std::vector<std::uint32_t> channels = choose_value_columns(table, clock);
   check_channel_count(channels.size());
-  if (table.first_rows().empty()) throw Error("there are no samples: no row fits the header");
   if (channels.size() < 2) {
     throw Error("groups need two channels or more, and the table has {}{}; see --layout and --separator",
                 channels.size(), table.notes().empty() ? "" : " (" + table.notes().back() + ")");

@@ -50,7 +50,7 @@ struct Members {
   Reason reason = Reason::assigned;
   std::vector<std::uint32_t> channels;
 
-  // "group 0", "unassigned, constant".
+  // "group 0", "unassigned, no edges".
   std::string title() const;
 };
 

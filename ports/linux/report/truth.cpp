@@ -6,9 +6,7 @@
 #include "support/text.hpp"
 
 namespace bitflock::cli {
-namespace {
 
-// Each channel's label as a number, or kUnassigned. Rows of other names, such as the header, are passed over.
 std::vector<std::uint8_t> read_truth(Source& source, const Names& names) {
   NameIndex channels;
   for (const std::string& name : names) channels.add(name, 0);
@@ -34,8 +32,6 @@ std::vector<std::uint8_t> read_truth(Source& source, const Names& names) {
   if (labels.size() == 0) throw Error("no row names a channel, such as {}, and its group", in_quotes(names[0]));
   return truth;
 }
-
-}  // namespace
 
 Score score_against(const Findings& findings, const std::string& truth_path) {
   const std::vector<std::uint8_t> truth = in_file(truth_path, [&] {

@@ -1,0 +1,141 @@
+"""watch on pipes, on a pseudo-terminal that stands for a serial device, and on one that stands for the screen."""
+
+import fcntl
+import json
+import os
+import select
+import signal
+import struct
+import subprocess
+import termios
+import time
+from collections.abc import Callable
+from typing import Any
+
+from harness import NAMES, TRUTH, CommandTest, packed, samples, split_of, table
+
+BITS = samples()
+
+
+def groups_of(line: Any) -> list[int | None]:
+    return [channel["group"] for channel in line["channels"]]
+
+
+class WatchTest(CommandTest):
+    def wait_for(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + 200
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+
+    def terminal(self) -> tuple[int, int]:
+        ends = os.openpty()
+        for end in ends:
+            self.addCleanup(os.close, end)
+        return ends
+
+    def read_until(self, descriptor: int, wanted: str) -> str:
+        seen = bytearray()
+
+        def arrived() -> bool:
+            while select.select([descriptor], [], [], 0)[0] and (more := os.read(descriptor, 65536)):
+                seen.extend(more)
+            return wanted.encode() in seen
+
+        self.wait_for(arrived)
+        return seen.decode(errors="replace")
+
+    def feed(self, process: subprocess.Popen[bytes], text: str) -> None:
+        assert process.stdin
+        process.stdin.write(text.encode())
+        process.stdin.flush()
+
+
+class Lines(WatchTest):
+    def test_a_line_for_each_change_and_stable_numbers(self) -> None:
+        before = [0, 1] * 8
+        after = [1, *before[1:]]  # Group numbers would swap if they followed the first channel.
+        rows = samples(1500, before) + samples(1500, after, seed=2)
+        for content, options in (table(rows, None), []), (packed(rows), ["--channels", 16]):
+            run = self.bitflock("watch", "--half-life", 150, "--every", 25, *options, stdin=content)
+            *lines, last = map(json.loads, run.out.splitlines())
+            states = [(line["verdict"], groups_of(line), line["moved"]) for line in lines]
+            self.assertTrue(all(one != other for one, other in zip(states, states[1:])))
+            self.assertLess(len(lines), 12)
+            self.assertEqual([line["moved"] for line in lines if line["moved"]], [["1"]])
+            first = groups_of(next(line for line in lines if line["verdict"] == "settled"))
+            self.assertEqual(groups_of(last), [first[1], *first[1:]])
+            self.assertEqual((last["final"], last["verdict"], last["samples"]), (True, "settled", 3000))
+
+    def test_a_channel_that_goes_away_and_comes_back(self) -> None:
+        rows = samples(300) + [["", *row[1:]] for row in samples(2500, seed=2)] + samples(300, seed=3)
+        lines = [json.loads(line) for line in self.bitflock("watch", "--half-life", 50, stdin=table(rows)).out.splitlines()]
+        self.assertIn("not present", [line["channels"][0]["note"] for line in lines])
+        self.assertEqual(split_of(NAMES, groups_of(lines[-1])), split_of(NAMES, TRUTH))
+
+    def test_a_long_table_needs_its_channels(self) -> None:
+        text = table([[i, name, bit] for i, row in enumerate(BITS) for name, bit in zip(NAMES, row)], None)
+        self.assertIn("--columns", self.bitflock("watch", "--layout", "long", stdin=text, status=2).err)
+        run = self.bitflock("watch", "--layout", "long", "--columns", ",".join(NAMES), stdin=text)
+        self.assertEqual(split_of(NAMES, groups_of(json.loads(run.out.splitlines()[-1]))), split_of(NAMES, TRUTH))
+
+    def test_a_bad_row_ends_it_with_the_state_saved(self) -> None:
+        run = self.bitflock("watch", "--save", "s.snapshot", stdin=table(BITS) + "1,0\n", status=1)
+        self.assertIn("line 302", run.err)
+        self.assertEqual(self.bitflock("detect", "s.snapshot", "--json").json["samples"], 300)
+        self.assertIn("not a stream", self.bitflock("watch", self.write("g.edges", "a b\n"), status=1).err)
+
+    def test_it_saves_while_the_source_is_silent_and_ctrl_c_prints_the_result(self) -> None:
+        process = self.start("watch", "--save", "s.snapshot", "--save-every", 0.05)
+        self.feed(process, table(BITS) + "1,0,1")
+        self.wait_for(lambda: (self.folder / "s.snapshot").exists() and "300 samples" in self.bitflock("detect", "s.snapshot").err)
+        process.send_signal(signal.SIGINT)
+        process.wait()
+        run = self.finish(process)
+        self.assertTrue(json.loads(run.out.splitlines()[-1])["final"])
+        self.assertRegex(run.err, "^settled: 2 groups among 8 channels, from 300 samples")
+
+
+class Terminals(WatchTest):
+    def test_a_serial_device_joined_in_the_middle_of_a_line(self) -> None:
+        board, port = self.terminal()
+        process = self.start("watch", os.ttyname(port), "--baud", 57600, "--every", 100)
+        self.wait_for(lambda: termios.tcgetattr(port)[4] == termios.B57600)
+        os.write(board, ("0,1,1\r\n" + table(BITS, None, end="\r\n")).encode())
+        assert process.stdout
+        self.assertEqual(json.loads(process.stdout.readline())["samples"], 100)
+        process.terminate()
+        self.assertIn("2 groups among 8 channels", self.finish(process).err)
+        self.assertTrue(termios.tcgetattr(port)[3] & termios.ICANON)
+
+    def test_packed_bits_pass_through_a_serial_device_unchanged(self) -> None:
+        board, port = self.terminal()
+        process = self.start("watch", os.ttyname(port), "--channels", 8, "--save", "s.snapshot", "--save-every", 0)
+        self.wait_for(lambda: not termios.tcgetattr(port)[3] & termios.ICANON)
+        os.write(board, bytes(range(256)))
+        self.detect(bytes(range(256)), "--channels", 8, "--save", "file.snapshot", name="a.bits")
+        self.wait_for(lambda: (self.folder / "s.snapshot").exists() and self.read("s.snapshot") == self.read("file.snapshot"))
+        process.terminate()
+        self.finish(process)
+
+    def test_the_live_view(self) -> None:
+        screen, output = self.terminal()
+        fcntl.ioctl(output, termios.TIOCSWINSZ, struct.pack("HHHH", 30, 100, 0, 0))
+        process = self.start("watch", stdout=output)
+        self.feed(process, table(BITS, ["\x1b]0;pwned\x07", *NAMES[1:]]))
+        view = self.read_until(screen, "from 300 samples") + self.read_until(screen, "")
+        for part in "settled", "group 1: 4 channels", "hotel", "▀", "\\x1b]0;pwned":
+            self.assertIn(part, view)
+        self.assertNotIn("\x1b]", view)
+        process.send_signal(signal.SIGINT)
+        self.assertRegex(self.read_until(screen, "hotel,"), r"\x1b\[\?1049lname,group,guess")
+        self.finish(process)
+
+    def test_progress_shows_on_a_terminal_only(self) -> None:
+        screen, errors = self.terminal()
+        shown, hidden = self.start("detect", "-", stderr=errors), self.start("detect", "-")
+        for process in hidden, shown:
+            self.feed(process, table(BITS))
+        self.read_until(screen, "\rreading")
+        self.assertNotIn("\r", self.finish(hidden).err)
+        self.finish(shown)
