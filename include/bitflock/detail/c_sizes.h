@@ -26,9 +26,10 @@ typedef double bitflock_precise;
    BITFLOCK_DETAIL_ROWS(n, 4 * (rank) + 26) + (8 * (rank) + 16) * (rank) + BITFLOCK_DETAIL_PICK(640, 1536))
 
 /* What every detector has, whatever its input. */
-#define BITFLOCK_DETAIL_SOLVE_BYTES(n, k)                                                                \
-  (BITFLOCK_DETAIL_EIGEN_BYTES(n, k) + BITFLOCK_DETAIL_ROWS(n, 4 * (k) + BITFLOCK_DETAIL_PICK(17, 29)) + \
-   (12 * (k) + 20) * (k) + BITFLOCK_DETAIL_PICK(640, 3072))
+#define BITFLOCK_DETAIL_SOLVE_BYTES(n, k)                                                                   \
+  (BITFLOCK_DETAIL_EIGEN_BYTES(n, k) +                                                                      \
+   BITFLOCK_DETAIL_ROWS(n, 4 * (k) + BITFLOCK_DETAIL_PICK(13, (k) > 2 ? 25 : 17)) + (12 * (k) + 20) * (k) + \
+   BITFLOCK_DETAIL_PICK(640, 3072))
 
 #define BITFLOCK_DETAIL_BINARY_BYTES(n, k)                                           \
   (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 2 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, 44) + \
