@@ -82,7 +82,7 @@ class Estimator {
   void start_sdp();
   void take_sdp_scores();
   void start_certificate();
-  bool round(std::uint32_t candidates, Budget& budget);
+  bool make_split(std::uint32_t candidates, Budget& budget);
   bool select(Budget& budget);
   void keep_if_best();
 

@@ -62,7 +62,7 @@ class IsingSampler {
   void build_envelope();
   void draw_counts(std::uint32_t (&ups)[2]);
   void scatter(const std::uint32_t (&ups)[2], std::uint8_t* sample, std::uint32_t (&placed)[2]);
-  void correct(const SpinBlock& block, std::uint32_t placed, std::uint32_t wanted, std::uint8_t* sample);
+  void correct(SpinBlock block, std::uint32_t placed, std::uint32_t wanted, std::uint8_t* sample);
 
   Workspace workspace_{};
   SpinBlock blocks_[2];

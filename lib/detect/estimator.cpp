@@ -135,7 +135,7 @@ void Estimator::keep_if_best() {
 }
 
 // Keeps the likeliest of the first `candidates` of these groups 1: the highest scores, the lowest, the highest degrees.
-bool Estimator::round(std::uint32_t candidates, Budget& budget) {
+bool Estimator::make_split(std::uint32_t candidates, Budget& budget) {
   const std::uint32_t channels = problem_.channels;
   BITFLOCK_BEGIN(round_resume_);
   if (!refine_ && problem_.is_bisection()) {

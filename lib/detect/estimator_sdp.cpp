@@ -153,7 +153,7 @@ bool Estimator::run_sdp(Estimator& estimator, Budget& budget) {
   BITFLOCK_AWAIT(sdp.solver->run(budget));
   estimator.take_sdp_scores();
   BITFLOCK_SPEND(4 * channels);
-  BITFLOCK_AWAIT(estimator.round(estimator.problem_.is_bisection() ? 1 : 2, budget));
+  BITFLOCK_AWAIT(estimator.make_split(estimator.problem_.is_bisection() ? 1 : 2, budget));
   for (std::uint32_t i = 0; i < channels; ++i)
     swaps.split[i] = estimator.labels_[i] != 0 ? 1 : estimator.problem_.outside;
   BITFLOCK_AWAIT(estimator.swaps_.run(estimator.problem_, swaps, false, budget));

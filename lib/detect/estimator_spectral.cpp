@@ -44,7 +44,7 @@ bool Estimator::run_spectral(Estimator& estimator, Budget& budget) {
   estimator.start_eigensolver();
   BITFLOCK_AWAIT(estimator.workspace_.spectral.solver->run(budget));
   BITFLOCK_PAUSE();
-  BITFLOCK_AWAIT(estimator.round(candidates, budget));
+  BITFLOCK_AWAIT(estimator.make_split(candidates, budget));
   BITFLOCK_END;
 }
 

@@ -153,14 +153,16 @@ void IsingSampler::scatter(const std::uint32_t (&ups)[2], std::uint8_t* sample, 
 }
 
 // Turns random spins until `wanted` are up. Nothing tells one member from another, so the result is uniform.
-void IsingSampler::correct(const SpinBlock& block, std::uint32_t placed, std::uint32_t wanted, std::uint8_t* sample) {
+void IsingSampler::correct(SpinBlock block, std::uint32_t placed, std::uint32_t wanted, std::uint8_t* sample) {
   const std::uint32_t target = wanted > placed ? 1 : 0;
+  Random random = random_;  // Bytes written to the sample might alias a member, which would then leave its registers.
   for (std::uint32_t left = std::max(wanted, placed) - std::min(wanted, placed); left > 0;) {
-    const std::uint32_t channel = block.members[random_.below(block.size)];
+    const std::uint32_t channel = block.members[random.below(block.size)];
     const std::uint32_t turn = ((sample[channel / 8] >> channel % 8) ^ target) & 1U;
     sample[channel / 8] ^= static_cast<std::uint8_t>(turn << channel % 8);
     left -= turn;
   }
+  random_ = random;
 }
 
 void IsingSampler::draw(std::uint8_t* samples, std::size_t count) {

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
                   "  bitflock detect sensors.csv\n"
                   "  bitflock detect network.edges --groups auto --plot groups.svg\n"
                   "  bitflock watch /dev/ttyUSB0 --baud 115200 --half-life 1000\n"
+                  "  bitflock simulate sensors --sizes 12,6 | bitflock detect -\n"
                   "  bitflock detect --help\n"
                   "\n"
                   "Exit status: 0 with any verdict, 1 for bad input or a failed solve, 2 for wrong usage.",

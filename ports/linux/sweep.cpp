@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -104,18 +106,20 @@ void write_row(const Outcome& outcome, bool with_header, const SweepOptions& opt
   write_line(&Setting::text);
 }
 
+// Tries the files before the run, so that a bad path does not waste it.
+void check_outputs(const SweepOptions& options) {
+  std::set<std::string> paths;
+  for (const auto& path : {std::optional(options.output), options.plot, options.constant_plot}) {
+    if (!path) continue;
+    if (!paths.insert(*path).second) throw UsageError("the table and each plot need a file of their own");
+    if (!std::filesystem::is_fifo(*path)) const Output trial(*path);
+  }
+}
+
 void sweep(const SweepOptions& options) {
   const std::vector<GridPoint> points = expand(options.grid);
   const std::vector<std::uint64_t> counts = sample_counts(options);
-  if (options.plot == options.output || options.constant_plot == options.output || (options.plot && options.plot == options.constant_plot)) {
-    throw UsageError("the table and each plot need a file of their own");
-  }
-  // Opened first, so that a bad path does not waste the run.
-  Output table(options.output);
-  std::optional<Output> picture;
-  std::optional<Output> constant_picture;
-  if (options.plot) picture.emplace(*options.plot);
-  if (options.constant_plot) constant_picture.emplace(*options.constant_plot);
+  check_outputs(options);
 
   std::vector<Outcome> outcomes;
   {
@@ -132,14 +136,16 @@ void sweep(const SweepOptions& options) {
       }
     }
   }
-  const auto draw = [&](std::optional<Output>& file, bool constant) {
-    if (!file) return;
-    file->write(plot_sweep(outcomes, {options.target, constant}));
-    file->commit();
-  };
-  draw(picture, false);
-  draw(constant_picture, true);
+  Output table(options.output);
   for (const Outcome& outcome : outcomes) write_row(outcome, &outcome == outcomes.data(), options, table);
+  const auto draw = [&](const std::optional<std::string>& path, bool constant) {
+    if (!path) return;
+    Output picture(*path);
+    picture.write(plot_sweep(outcomes, {options.target, constant}));
+    picture.commit();
+  };
+  draw(options.plot, false);
+  draw(options.constant_plot, true);
   table.commit();
 }
 

@@ -238,12 +238,9 @@ std::vector<std::uint8_t> Scenario::plant(std::uint32_t seed) const {
 template <class Sampler, class... Settings>
 Sampler& Stream::start(const std::vector<std::uint8_t>& labels, Settings... settings) {
   const auto channels = static_cast<std::uint32_t>(labels.size());
-  Arena counter;
-  Sampler::carve(counter, channels);
-  memory_.resize(static_cast<std::size_t>(counter.used()));
-  Arena arena(memory_.data());
+  const auto workspace = memory_.carve([&](Arena& arena) { return Sampler::carve(arena, channels); });
   Sampler& sampler = sampler_.emplace<Sampler>();
-  check(sampler.start(labels.data(), channels, settings..., Sampler::carve(arena, channels)));
+  check(sampler.start(labels.data(), channels, settings..., workspace));
   return sampler;
 }
 

@@ -12,6 +12,7 @@
 #include "bitflock/ising_theory.hpp"
 #include "bitflock/sensor_sampler.hpp"
 #include "support/arguments.hpp"
+#include "support/buffer.hpp"
 #include "support/error.hpp"
 
 namespace bitflock::cli {
@@ -77,7 +78,7 @@ class Stream {
   template <class Sampler, class... Settings>
   Sampler& start(const std::vector<std::uint8_t>& labels, Settings... settings);
 
-  std::vector<std::byte> memory_;
+  Buffer memory_;
   std::variant<IsingSampler, GlauberSampler, SensorSampler> sampler_;
 };
 

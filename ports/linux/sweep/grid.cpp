@@ -4,7 +4,7 @@
 #include <cmath>
 #include <sstream>
 
-#include "bitflock/estimator.hpp"
+#include "bitflock/detector.hpp"
 #include "support/text.hpp"
 
 namespace bitflock::cli {
@@ -61,6 +61,8 @@ Config config_of(const Scenario& scenario, bool general, Method method, bool ref
   if (method == Method::exact && (config.model == Model::general || config.channels > kMaxExactChannels)) {
     throw UsageError("--method exact needs a named model of two groups, and at most {} channels", kMaxExactChannels);
   }
+  if (check(config) == Status::too_large)
+    throw UsageError("--method sdp takes at most {} channels", with_commas(kMaxSdpChannels));
   return config;
 }
 
@@ -74,7 +76,8 @@ std::vector<Setting> settings_of(const GridPoint& point) {
   std::vector<Setting> settings;
   for (const Parameter& parameter : parameters()) {
     const std::optional<double>& value = point.scenario.*parameter.member;
-    if (value) settings.push_back({parameter.name, fmt::format("{:.8g}", *value), value});
+    const bool nodes = parameter.member == &Scenario::channels && point.scenario.is_graph();
+    if (value) settings.push_back({nodes ? "nodes" : parameter.name, fmt::format("{:.8g}", *value), value});
   }
   settings.push_back({"method", name_of(point.config.method), {}});
   settings.push_back({"refine", point.config.refine ? "yes" : "no", {}});

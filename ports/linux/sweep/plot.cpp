@@ -103,10 +103,10 @@ bool Picture::is_phase_grid() const {
 
 // The measure of information if that varies, then the size, then any other number.
 std::string Picture::abscissa() const {
-  std::vector<std::string> names = {"samples", "snr", "channels"};
+  std::vector<std::string> names = {"samples", "snr", "nodes"};
   for (const Parameter& parameter : parameters()) names.emplace_back(parameter.name);
   const auto found = std::find_first_of(names.begin(), names.end(), varying_.begin(), varying_.end());
-  return found == names.end() ? "channels" : *found;
+  return found == names.end() ? marks_.front().settings.front().name : *found;
 }
 
 std::string Picture::quantity() const {
@@ -135,7 +135,7 @@ std::string Picture::draw_curves() const {
 
   const std::vector<double> places = distinct(along);
   Axis x = Axis::around(along, places);
-  if (along == "channels" && places.size() <= 10) x.ticks = places;
+  if (along == marks_.front().settings.front().name && places.size() <= 10) x.ticks = places;
   Axis y = Axis::linear(quantity(), -0.02, 1.02);
   if (options_.target) y = Axis::around(quantity(), heights());
   if (options_.constant) y = Axis::linear(quantity(), 0, std::max(y.high, 10.0));

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstring>
 #include <future>
-#include <numeric>
 #include <thread>
 
 #include "bitflock/detector.hpp"
 #include "bitflock/matrix.hpp"
 #include "bitflock/truth.hpp"
+#include "input/graph.hpp"
+#include "support/buffer.hpp"
 
 namespace bitflock::cli {
 namespace {
@@ -20,13 +22,16 @@ using Labels = std::vector<std::uint8_t>;
 class Worker {
  public:
   Worker(const GridPoint& point, const std::vector<std::uint64_t>& samples)
-      : point_(point), buffer_(static_cast<std::size_t>(bytes_needed(point.config))) {
+      : point_(point),
+        bytes_(static_cast<std::size_t>(bytes_needed(point.config))),
+        buffer_(bytes_),
+        saved_(point.scenario.is_graph() ? Buffer() : Buffer(bytes_)) {
     for (const std::uint64_t count : samples) tallies_.push_back({count});
   }
 
   void run(std::uint32_t seed) {
     const Labels truth = point_.scenario.plant(seed);
-    check(detector_.init(point_.config, buffer_.data(), buffer_.size()));
+    check(detector_.init(point_.config, buffer_.data(), bytes_));
     if (!point_.scenario.is_graph()) return run_stream(truth, seed);
     if (point_.scenario.family == Family::sbm) return run_sparse(truth, seed);
     const std::vector<float> values = dense_adjacency(point_.scenario, truth, seed);
@@ -50,28 +55,18 @@ class Worker {
       }
       // A solve starts from the last, so each is undone to keep the counts of samples apart.
       const Detector unsolved = detector_;
-      saved_ = buffer_;
+      std::memcpy(saved_.data(), buffer_.data(), bytes_);
       score(truth, tally);
-      std::copy(saved_.begin(), saved_.end(), buffer_.begin());
+      std::memcpy(buffer_.data(), saved_.data(), bytes_);
       detector_ = unsolved;
     }
   }
 
   void run_sparse(const Labels& truth, std::uint32_t seed) {
-    std::vector<std::uint32_t> offsets(truth.size() + 2);
-    std::uint64_t entries = 0;
-    for_each_edge(point_.scenario, truth, seed, [&](const Edge& edge) {
-      ++offsets[edge.row + 2];
-      ++offsets[edge.column + 2];
-      if ((entries += 2) > UINT32_MAX) throw Error("a graph of this model has too many edges");
-    });
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-    std::vector<std::uint32_t> columns(offsets.back());
-    for_each_edge(point_.scenario, truth, seed, [&](const Edge& edge) {
-      columns[offsets[edge.row + 1]++] = edge.column;
-      columns[offsets[edge.column + 1]++] = edge.row;
-    });
-    run_graph(SparseMatrix(offsets.data(), columns.data(), nullptr, point_.config.channels), truth);
+    GraphBuilder builder(Mirror::implied);
+    for_each_edge(point_.scenario, truth, seed,
+                  [&](const Edge& edge) { builder.add(edge.row, edge.column, edge.weight, 0); });
+    run_graph(builder.build(point_.config.channels, {}).matrix(), truth);
   }
 
   void run_graph(const Operator& graph, const Labels& truth) {
@@ -90,8 +85,9 @@ class Worker {
   }
 
   const GridPoint& point_;
-  std::vector<std::byte> buffer_;
-  std::vector<std::byte> saved_;
+  std::size_t bytes_;
+  Buffer buffer_;
+  Buffer saved_;
   Detector detector_;
   std::vector<Tally> tallies_;
 };

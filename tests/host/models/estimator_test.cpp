@@ -4,6 +4,7 @@
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <vector>
 
@@ -22,6 +23,7 @@ using Eigen::MatrixXd;
 using Eigen::MatrixXf;
 using Eigen::VectorXd;
 
+constexpr std::size_t kMostSamples = 20000;
 constexpr Model kModels[] = {Model::ising, Model::sbm, Model::dense_subgraph};
 
 struct Instance {
@@ -43,11 +45,16 @@ struct Instance {
     IsingSampler sampler;
     REQUIRE(sampler.start(truth.data(), config.channels, alpha, beta, seed, memory.workspace) == Status::ok);
     Labels sample(sample_bytes(config.channels));
-    Eigen::VectorXf spins(config.channels);
+    std::vector<std::bitset<kMostSamples>> histories(config.channels);
     for (int i = 0; i < samples; ++i) {
       sampler.draw(sample.data());
-      for (std::uint32_t c = 0; c < config.channels; ++c) spins[c] = (sample[c / 8] >> c % 8 & 1) != 0 ? 1 : -1;
-      matrix.noalias() += spins * spins.transpose();
+      for (std::uint32_t c = 0; c < config.channels; ++c)
+        histories[c].set(static_cast<std::size_t>(i), (sample[c / 8] >> c % 8 & 1) != 0);
+    }
+    for (std::uint32_t i = 0; i < config.channels; ++i) {
+      for (std::uint32_t j = 0; j < config.channels; ++j) {
+        matrix(i, j) = static_cast<float>(samples) - 2 * static_cast<float>((histories[i] ^ histories[j]).count());
+      }
     }
     matrix /= static_cast<float>(samples);
     matrix.diagonal().setZero();

@@ -18,6 +18,7 @@ TEST_CASE("plans lie between the paper's bounds, and near the measured need") {
     REQUIRE(make_plan({64, alpha, beta}, 0.9, Method::spectral, plan) == Status::ok);
     CHECK(near(plan.samples, measured, 0.2 * measured));
     CHECK(near(plan.upper_bound, bound, 1));
+    CHECK(plan.bytes > 64 * 63 / 2 * sizeof(std::uint32_t));
     CHECK(plan.lower_bound > 0);
     CHECK(plan.lower_bound < plan.samples);
     Plan surer;
