@@ -4,9 +4,8 @@
 
 #include "bitflock/arena.hpp"
 #include "bitflock/budget.hpp"
-#include "bitflock/detail/small_eigen.hpp"
+#include "bitflock/detail/jacobi.hpp"
 #include "bitflock/operator.hpp"
-#include "bitflock/random.hpp"
 #include "bitflock/status.hpp"
 
 namespace bitflock {
@@ -38,7 +37,7 @@ class EigenSolver {
     std::uint32_t idle;  // Iterations for which the value has stood still.
   };
 
-  // 3 size count + 8 count^2 floats. After a solve only `pairs` is still read.
+  // 3 size count + 8 count^2 floats (4 count^2 on Cortex-M). After a solve only `pairs` is still read.
   struct Workspace {
     Pair* pairs = nullptr;
     float* blocks = nullptr;
@@ -48,7 +47,7 @@ class EigenSolver {
   // Serves any smaller size and count as well.
   static constexpr Workspace carve(Arena& arena, std::uint32_t size, std::uint32_t count) {
     return {arena.take<Pair>(count), arena.take<float>(std::uint64_t{3} * stride_for(size) * count),
-            arena.take<float>(std::uint64_t{8} * count * count)};
+            arena.take<float>(std::uint64_t{kMicrocontroller ? 4 : 8} * count * count)};
   }
 
   // A stride for blocks of `size` floats that keeps each vector on a cache line where that matters.
@@ -73,17 +72,21 @@ class EigenSolver {
  private:
   float* basis(std::uint32_t index) const;
   float* image(std::uint32_t index) const;
+  float ritz_value(std::uint32_t index) const;
   float norm() const;
+  void draw(float* vector);
   bool orthonormalise(Budget& budget);
   bool multiply(Budget& budget);
   bool rayleigh_ritz(Budget& budget);
+  void rotate(std::uint32_t first, std::uint32_t second, float cosine, float sine);
+  void peel_rotation(float* turn);
   bool choose_directions(Budget& budget);
   bool finished(std::uint32_t index, float residual);
 
   // The basis is the wanted vectors and then the search directions; each has its image under the matrix.
   ResumePoint resume_ = 0, stage_resume_ = 0;
   Status status_ = Status::not_initialised;
-  bool repeated_ = false;
+  bool repeated_ = false, failed_ = false;
   std::uint32_t size_ = 0, stride_ = 0;
   std::uint32_t fresh_ = 0, width_ = 0;  // The basis has width_ vectors, which are new from fresh_ on.
   std::uint32_t outer_ = 0, inner_ = 0;
@@ -92,14 +95,15 @@ class EigenSolver {
   float* direction_images_ = nullptr;
   Workspace workspace_;
   const Product* matrix_ = nullptr;
-  float unit_ = 1;      // Scales the matrix so that squares neither overflow nor vanish.
-  float unwanted_ = 0;  // A lower bound on the first eigenvalue that is not wanted.
-  float lowest_ = 0;    // An upper bound on the lowest.
+  float magnitude_ = 0;  // Of the first image that is not zero.
+  float unit_ = 1;       // Scales the matrix so that squares neither overflow nor vanish.
+  float unwanted_ = 0;   // A lower bound on the first eigenvalue that is not wanted.
+  float lowest_ = 0;     // An upper bound on the lowest.
   float removed_ = 0;
   std::uint32_t iterations_ = 0, products_ = 0;
   EigenSettings settings_;
-  Random random_;
-  detail::SmallEigen small_;
+
+  detail::Jacobi jacobi_;
 };
 
 }  // namespace bitflock

@@ -18,7 +18,8 @@ namespace bitflock {
 // Leaves room for the sum of a row.
 inline constexpr float kLargestEntry = 1e30F;
 
-// A full square, row after row. Products read only the lower half, and are fastest when rows start on cache lines.
+// A full square, row after row. Products read little more than half of it, and are fastest when rows start on cache
+// lines.
 class DenseMatrix final : public Operator {
  public:
   constexpr DenseMatrix() = default;
@@ -81,11 +82,12 @@ class AdjustedProduct final : public Product {
   std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
 
  private:
-  bool resume(Block x, Block y, Budget& budget) const;
+  void finish(float* out, const float* in) const;
 
   const Product* matrix_ = nullptr;
   Adjustment adjustment_;
   Block scratch_;
+  mutable Block input_;  // The vectors from first_ on that are multiplied together, already scaled.
   mutable std::uint32_t first_ = 0, vector_ = 0, term_ = 0, cursor_ = 0;
   mutable ResumePoint resume_ = 0;
 };

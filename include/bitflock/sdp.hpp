@@ -4,8 +4,8 @@
 
 #include "bitflock/arena.hpp"
 #include "bitflock/budget.hpp"
+#include "bitflock/detail/jacobi.hpp"
 #include "bitflock/detail/proof.hpp"
-#include "bitflock/detail/small_eigen.hpp"
 #include "bitflock/detail/sweep.hpp"
 #include "bitflock/eigensolver.hpp"
 #include "bitflock/operator.hpp"
@@ -61,9 +61,9 @@ class SdpSolver {
   static constexpr Workspace carve(Arena& arena, std::uint32_t size, std::uint32_t rank, bool proof = true) {
     return {size,
             rank,
-            arena.take<float>(std::uint64_t{size} * rank),
+            arena.take<float>(std::uint64_t{size} * rank + 3),  // Rows are read four floats at a time.
             arena.take<float>(std::uint64_t{5} * EigenSolver::stride_for(size)),
-            arena.take<float>(std::uint64_t{2} * rank * (rank + 2)),
+            arena.take<float>(std::uint64_t{rank} * (rank + 4)),
             arena.take<Precise>(size),
             arena.take<std::uint8_t>(size),
             proof ? arena.take<Precise>(detail::factor_entries(detail::factor_panels(size))) : nullptr};
@@ -138,7 +138,7 @@ class SdpSolver {
   SdpSettings settings_;
   Random random_;
   detail::Proof proof_;
-  detail::SmallEigen small_;
+  detail::Jacobi jacobi_;
 };
 
 }  // namespace bitflock

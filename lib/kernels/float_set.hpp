@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/cpu.hpp"
 #include "kernels/sdp.hpp"
 #include "kernels/vector.hpp"
@@ -16,8 +18,8 @@ void combine(float* out, float a, const float* x, float b, const float* y, std::
 void scale(float* y, float factor, const float* x, std::uint32_t size);
 void axpy(float* y, float factor, const float* x, std::uint32_t size);
 void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size);
-void symmetric_product(const float* matrix, std::uint32_t stride, std::uint32_t first, std::uint32_t last,
-                       const float* x, float* y);
+void symmetric_product(const float* matrix, std::uint32_t size, std::uint32_t stride, std::uint32_t first,
+                       std::uint32_t last, const float* x, float* y);
 std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
 bool factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile);
 

@@ -35,22 +35,15 @@ struct PlainColumn {
   static double root(double x) { return std::sqrt(x); }
 };
 
-// gradient = row times the factor, four coordinates at a time so that their sums stay in registers.
-void gather(float* gradient, const Row& row, const float* rows, std::uint32_t rank) {
-  std::uint32_t at = 0;
-  for (; at + 4 <= rank; at += 4) {
+// gradient = row times the factor, four coordinates at a time so that their sums stay in registers. Any past the rank
+// are read from the next row and written to spare room.
+[[gnu::flatten]] void gather(float* gradient, const Row& row, const float* rows, std::uint32_t rank) {
+  for (std::uint32_t at = 0; at < rank; at += 4) {
     Eigen::Vector4f total = Eigen::Vector4f::Zero();
     for (std::uint32_t entry = 0; entry < row.count; ++entry) {
       total += row.values[entry] * Eigen::Vector4f::Map(rows + std::size_t{row.column(entry)} * rank + at);
     }
     Eigen::Vector4f::Map(gradient + at) = total;
-  }
-  for (; at < rank; ++at) {
-    float total = 0;
-    for (std::uint32_t entry = 0; entry < row.count; ++entry) {
-      total += row.values[entry] * rows[std::size_t{row.column(entry)} * rank + at];
-    }
-    gradient[at] = total;
   }
 }
 
@@ -67,7 +60,7 @@ std::uint32_t plain::sweep(detail::Sweep& state, const Operator& matrix, std::ui
   return entries;
 }
 
-bool plain::factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile) {
+[[gnu::flatten]] bool plain::factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile) {
   return factor_tile_with<PlainColumn, 1>(panel, pivots, tile);
 }
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "bitflock/detail/proof.hpp"
+#include "bitflock/detail/factor_layout.hpp"
 #include "bitflock/detail/sweep.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/precise.hpp"
@@ -17,8 +17,8 @@ inline constexpr std::uint32_t kSweepPanel = kMicrocontroller ? 1 : 8;
 // Updates rows [first, last) of the factor in turn; `first` is a multiple of kSweepPanel. Returns the entries read.
 std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
 
-// Finishes tile `tile` of `panel` in a Cholesky factor (see detail/proof.hpp), given the tiles to its left and the
-// whole of panel number `tile`, which is `pivots`. False if a pivot is not positive.
+// Finishes tile `tile` of `panel` in a Cholesky factor (see detail/factor_layout.hpp), given the tiles to its left and
+// the whole of panel number `tile`, which is `pivots`. False if a pivot is not positive.
 bool factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile);
 
 }  // namespace bitflock::kernels

@@ -32,7 +32,7 @@ template <class Rows>
   const float squared = rows.dot(gradient, gradient);
   if (!(squared > 1e-30F)) return rows.combine(gradient, 0, row, 0, row);
   const float length = rows.root(squared);
-  rows.combine(gradient, 1 / length, gradient, -1, row);
+  rows.combine(gradient, length * (1 / squared), gradient, -1, row);
   rows.add(row, 1, gradient);
   state.progress += length * rows.dot(gradient, gradient);
   if (balanced) {

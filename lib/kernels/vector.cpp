@@ -16,7 +16,7 @@ Eigen::Map<const Eigen::VectorXf> vector(const float* x, std::uint32_t size) {
 
 // Adds up part(at, count) over pieces short enough for a float sum. A microcontroller's vectors are that short already.
 template <std::uint32_t kChunk, class Part>
-float sum_in_chunks(std::uint32_t size, Part part) {
+[[gnu::always_inline]] inline float sum_in_chunks(std::uint32_t size, Part part) {
   if (kMicrocontroller || size <= kChunk) return part(0, size);
   Precise total = 0;
   for (std::uint32_t at = 0; at < size; at += kChunk) {
@@ -40,19 +40,26 @@ float sum_terms(std::uint32_t at, std::uint32_t count, Term term) {
 
 }  // namespace
 
+// Flattened, because at -Os Eigen would make a call for each element.
 namespace plain {
 
-float dot(const float* x, const float* y, std::uint32_t size) { return vector(x, size).dot(vector(y, size)); }
+[[gnu::flatten]] float dot(const float* x, const float* y, std::uint32_t size) {
+  return vector(x, size).dot(vector(y, size));
+}
 
-float sum_abs(const float* x, std::uint32_t size) { return vector(x, size).cwiseAbs().sum(); }
+[[gnu::flatten]] float sum_abs(const float* x, std::uint32_t size) { return vector(x, size).cwiseAbs().sum(); }
 
-void combine(float* out, float a, const float* x, float b, const float* y, std::uint32_t size) {
+[[gnu::flatten]] void combine(float* out, float a, const float* x, float b, const float* y, std::uint32_t size) {
   vector(out, size) = a * vector(x, size) + b * vector(y, size);
 }
 
-void scale(float* y, float factor, const float* x, std::uint32_t size) { vector(y, size) = factor * vector(x, size); }
+[[gnu::flatten]] void scale(float* y, float factor, const float* x, std::uint32_t size) {
+  vector(y, size) = factor * vector(x, size);
+}
 
-void axpy(float* y, float factor, const float* x, std::uint32_t size) { vector(y, size) += factor * vector(x, size); }
+[[gnu::flatten]] void axpy(float* y, float factor, const float* x, std::uint32_t size) {
+  vector(y, size) += factor * vector(x, size);
+}
 
 void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
   for (std::uint32_t i = 0; i < size; ++i) {
@@ -62,8 +69,8 @@ void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
   }
 }
 
-void symmetric_product(const float* matrix, std::uint32_t stride, std::uint32_t first, std::uint32_t last,
-                       const float* x, float* y) {
+void symmetric_product(const float* matrix, std::uint32_t /*size*/, std::uint32_t stride, std::uint32_t first,
+                       std::uint32_t last, const float* x, float* y) {
   for (std::uint32_t i = first; i < last; ++i) {
     const float* row = matrix + std::size_t{i} * stride;
     y[i] = dot(row, x, i + 1);
@@ -78,7 +85,7 @@ float dot(const float* x, const float* y, std::uint32_t size) {
       size, [=](std::uint32_t at, std::uint32_t count) { return BITFLOCK_BEST(dot)(x + at, y + at, count); });
 }
 
-float sum(const float* x, std::uint32_t size) {
+[[gnu::flatten]] float sum(const float* x, std::uint32_t size) {
   return sum_in_chunks<kDenseChunk>(size,
                                     [=](std::uint32_t at, std::uint32_t count) { return vector(x + at, count).sum(); });
 }
@@ -98,11 +105,13 @@ void scale(float* y, float factor, const float* x, std::uint32_t size) { BITFLOC
 
 void axpy(float* y, float factor, const float* x, std::uint32_t size) { BITFLOCK_BEST(axpy)(y, factor, x, size); }
 
-void multiply_each(float* y, const float* a, const float* b, std::uint32_t size) {
+[[gnu::flatten]] void multiply_each(float* y, const float* a, const float* b, std::uint32_t size) {
   vector(y, size) = vector(a, size).cwiseProduct(vector(b, size));
 }
 
 void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
+  // Masked stores would stall the scalar code that works on tiny matrices.
+  if (BITFLOCK_X86 && size < 8) return plain::rotate(x, y, cosine, sine, size);
   BITFLOCK_BEST(rotate)(x, y, cosine, sine, size);
 }
 
@@ -127,9 +136,9 @@ float entry(const Row& row, std::uint32_t column) {
   return row.values != nullptr ? row.values[found - row.columns] : 1;
 }
 
-void symmetric_product(const float* matrix, std::uint32_t stride, std::uint32_t first, std::uint32_t last,
-                       const float* x, float* y) {
-  BITFLOCK_BEST(symmetric_product)(matrix, stride, first, last, x, y);
+void symmetric_product(const float* matrix, std::uint32_t size, std::uint32_t stride, std::uint32_t first,
+                       std::uint32_t last, const float* x, float* y) {
+  BITFLOCK_BEST(symmetric_product)(matrix, size, stride, first, last, x, y);
 }
 
 float unit_for(float size) {

@@ -37,10 +37,10 @@ float entry(const Row& row, std::uint32_t column);
 // Rows that symmetric_product() takes together.
 inline constexpr std::uint32_t kProductPanel = kMicrocontroller ? 4 : 8;
 
-// The share of rows [first, last) in y = A x, from the lower half of a full symmetric matrix. Call it on consecutive
-// ranges from row 0, split at multiples of kProductPanel; y needs no clearing.
-void symmetric_product(const float* matrix, std::uint32_t stride, std::uint32_t first, std::uint32_t last,
-                       const float* x, float* y);
+// The share of rows [first, last) in y = A x, from a full symmetric matrix, mostly its lower half. Call it on
+// consecutive ranges from row 0, split at multiples of kProductPanel; y needs no clearing.
+void symmetric_product(const float* matrix, std::uint32_t size, std::uint32_t stride, std::uint32_t first,
+                       std::uint32_t last, const float* x, float* y);
 
 // A power of two that brings `size` near 1; 1 if `size` is 0 or near enough.
 float unit_for(float size);

@@ -7,42 +7,43 @@
 namespace bitflock {
 
 std::uint32_t AdjustedProduct::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
+  const Adjustment& parts = adjustment_;
+  const std::uint32_t cost = 2 * kernels::pass_cost(size_);
+  const bool scaled = parts.scale != nullptr;
+  // The matrix's own cursor may take any value, so the place is kept in members.
+  const auto resume = [&] {
+    BITFLOCK_BEGIN(resume_);
+    for (first_ = 0; first_ < x.width; first_ += input_.width) {
+      input_ = scaled ? scratch_ : x;
+      input_.width = std::min(input_.width, x.width - first_);
+      for (vector_ = 0; scaled && vector_ < input_.width; ++vector_) {
+        kernels::multiply_each(input_[vector_], parts.scale, x[first_ + vector_], size_);
+        BITFLOCK_SPEND(cost);
+      }
+      cursor_ = 0;
+      BITFLOCK_AWAIT((cursor_ = matrix_->multiply(input_, {y[first_], input_.width, y.stride}, cursor_, budget)) == 0);
+      for (vector_ = 0; vector_ < input_.width; ++vector_) {
+        for (term_ = 0; term_ <= parts.vectors.width; ++term_) {
+          BITFLOCK_SPEND(cost);
+          finish(y[first_ + vector_], input_[vector_]);
+        }
+      }
+    }
+    BITFLOCK_END;
+  };
   if (cursor == 0) resume_ = 0;
-  return resume(x, y, budget) ? 0 : 1;
+  return resume() ? 0 : 1;
 }
 
-bool AdjustedProduct::resume(Block x, Block y, Budget& budget) const {
+// Adds the term numbered term_; after the last, the diagonal and the scale.
+void AdjustedProduct::finish(float* out, const float* in) const {
   const Adjustment& parts = adjustment_;
-  const std::uint32_t cost = kernels::pass_cost(size_);
-  // The vectors from first_ on that are multiplied together, already scaled.
-  const auto input = [&] {
-    Block block = parts.scale != nullptr ? scratch_ : x;
-    block.width = std::min(block.width, x.width - first_);
-    return block;
-  };
-
-  BITFLOCK_BEGIN(resume_);
-  for (first_ = 0; first_ < x.width; first_ += vector_) {
-    for (vector_ = 0; parts.scale != nullptr && vector_ < input().width; ++vector_) {
-      kernels::multiply_each(scratch_[vector_], parts.scale, x[first_ + vector_], size_);
-      BITFLOCK_SPEND(cost);
-    }
-    cursor_ = 0;
-    BITFLOCK_AWAIT((cursor_ = matrix_->multiply(input(), {y[first_], input().width, y.stride}, cursor_, budget)) == 0);
-    for (vector_ = 0; vector_ < input().width; ++vector_) {
-      for (term_ = 0; term_ < parts.vectors.width; ++term_) {
-        BITFLOCK_SPEND(2 * cost);
-        const float* u = parts.vectors[term_];
-        kernels::axpy(y[first_ + vector_], parts.weights[term_] * kernels::dot(u, input()[vector_], size_), u, size_);
-      }
-      BITFLOCK_SPEND(2 * cost);
-      float* out = y[first_ + vector_];
-      const float* in = input()[vector_];
-      for (std::uint32_t i = 0; parts.diagonal != nullptr && i < size_; ++i) out[i] += parts.diagonal[i] * in[i];
-      if (parts.scale != nullptr) kernels::multiply_each(out, parts.scale, out, size_);
-    }
+  if (term_ < parts.vectors.width) {
+    const float* u = parts.vectors[term_];
+    return kernels::axpy(out, parts.weights[term_] * kernels::dot(u, in, size_), u, size_);
   }
-  BITFLOCK_END;
+  for (std::size_t i = 0; parts.diagonal != nullptr && i < size_; ++i) out[i] += parts.diagonal[i] * in[i];
+  if (parts.scale != nullptr) kernels::multiply_each(out, parts.scale, out, size_);
 }
 
 Row AdjustedMatrix::row(std::uint32_t index, float* scratch) const {

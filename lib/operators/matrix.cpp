@@ -9,13 +9,13 @@ namespace bitflock {
 // A cursor holds a vector in its top byte and a row below. A panel of rows stays in the cache for all vectors.
 std::uint32_t DenseMatrix::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
   if (budget.unlimited() && cursor == 0 && x.width == 1) {
-    kernels::symmetric_product(values_, stride_, 0, size_, x.data, y.data);
+    kernels::symmetric_product(values_, size_, stride_, 0, size_, x.data, y.data);
     return 0;
   }
   std::uint32_t vector = cursor >> 24, first = cursor & 0xFFFFFF;
   while (first < size_) {
     const std::uint32_t last = std::min(first + kernels::kProductPanel, size_);
-    kernels::symmetric_product(values_, stride_, first, last, x[vector], y[vector]);
+    kernels::symmetric_product(values_, size_, stride_, first, last, x[vector], y[vector]);
     budget.spend(kernels::kProductPanel * kernels::pass_cost(last));
     if (++vector >= x.width) {
       vector = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
@@ -16,7 +17,7 @@ enum Vector : std::uint8_t { kSigns, kImage, kWeights, kBorder, kScratch };
 
 void SplitCertificate::start(const Operator& matrix, const std::uint8_t* groups, const Workspace& workspace,
                              bool balanced, const float* weights) {
-  *this = {};
+  new (this) SplitCertificate;
   const Block vectors{workspace.vectors, kScratch + 1, matrix.size()};
   groups_ = groups;
   weights_ = weights;

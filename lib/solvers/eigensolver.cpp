@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "bitflock/random.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -27,7 +28,7 @@ Status EigenSolver::start(const Product& matrix, Block vectors, const Workspace&
   }
   if (vectors.data == nullptr || workspace.blocks == nullptr) return Status::buffer_too_small;
   resume_ = stage_resume_ = 0;
-  small_.reset();
+
   status_ = Status::in_progress;
   size_ = size;
   stride_ = stride_for(size);
@@ -37,8 +38,8 @@ Status EigenSolver::start(const Product& matrix, Block vectors, const Workspace&
   direction_images_ = directions_ + std::size_t{stride_} * vectors.width;
   matrix_ = &matrix;
   settings_ = settings;
-  random_ = Random(settings.seed);
-  unit_ = 1;
+
+  magnitude_ = 0;
   lowest_ = std::numeric_limits<float>::max();
   unwanted_ = std::numeric_limits<float>::lowest();
   fresh_ = iterations_ = products_ = 0;
@@ -61,6 +62,8 @@ float* EigenSolver::image(std::uint32_t index) const {
                                 : direction_images_ + std::size_t{stride_} * (index - vectors_.width);
 }
 
+float EigenSolver::ritz_value(std::uint32_t index) const { return workspace_.small[index * (width_ + 1)]; }
+
 // A lower bound on the matrix's norm, after a Rayleigh-Ritz step.
 float EigenSolver::norm() const { return std::max(workspace_.small[0], -lowest_); }
 
@@ -70,119 +73,130 @@ bool EigenSolver::run(Budget& budget) {
   for (;; ++iterations_) {
     BITFLOCK_AWAIT(orthonormalise(budget));
     if (width_ == fresh_ || iterations_ > settings_.max_iterations) break;
+    products_ += width_ - fresh_;
+    inner_ = 0;
     BITFLOCK_AWAIT(multiply(budget));
     BITFLOCK_AWAIT(rayleigh_ritz(budget));
     BITFLOCK_AWAIT(choose_directions(budget));
-    if (!std::isfinite(value(0) + residual(0))) {
-      status_ = Status::not_finite;
-      BITFLOCK_FINISH;
-    }
-    if (value(0) > settings_.stop_above) width_ = fresh_;
+    if (!(value(0) <= settings_.stop_above)) width_ = fresh_;
   }
   --iterations_;
-  status_ = width_ == fresh_ ? Status::ok : Status::not_converged;
+  status_ = !std::isfinite(value(0) + residual(0)) ? Status::not_finite
+            : width_ == fresh_                     ? Status::ok
+                                                   : Status::not_converged;
   BITFLOCK_END;
 }
 
 // Gram-Schmidt on the new vectors. One that adds nothing is drawn afresh if it is wanted, and dropped if a direction.
 bool EigenSolver::orthonormalise(Budget& budget) {
-  const std::uint32_t cost = kernels::pass_cost(size_);
   BITFLOCK_BEGIN(stage_resume_);
-  for (outer_ = fresh_; outer_ < width_ && fresh_ == 0 && !settings_.warm; ++outer_) {
-    kernels::fill(basis(outer_), 0, size_);
-    BITFLOCK_SPEND(cost);
-  }
-  repeated_ = false;
+  repeated_ = failed_ = false;
   for (outer_ = fresh_; outer_ < width_;) {
+    if (fresh_ == 0 && (failed_ || !(settings_.warm || repeated_))) draw(basis(outer_));
     removed_ = 0;
-    for (inner_ = 0; inner_ < outer_; ++inner_) {
-      BITFLOCK_SPEND(2 * cost);
+    for (inner_ = 0;; ++inner_) {
+      BITFLOCK_SPEND(4 * kernels::pass_cost(size_));
+      if (inner_ == outer_) break;
       const float overlap = kernels::dot(basis(inner_), basis(outer_), size_);
       kernels::axpy(basis(outer_), -overlap, basis(inner_), size_);
       removed_ += overlap * overlap;
     }
-    BITFLOCK_SPEND(4 * cost);
     float* vector = basis(outer_);
     const float left = kernels::dot(vector, vector, size_);
-    const bool usable = left > 1e-36F && left < 1e36F && left > 1e-11F * removed_;
     // After heavy cancellation the remainder is not orthogonal yet. A second pass mends that, or shows it to be noise.
     const bool clean = left > 0.25F * removed_;
-    if (usable && (clean || !repeated_)) {
+    failed_ = !(left > 1e-36F + 1e-11F * removed_ && left < 1e36F) || (repeated_ && !clean);
+    repeated_ = !failed_ && !clean;
+    if (!failed_) {
       kernels::scale(vector, 1 / square_root(left), vector, size_);
-      repeated_ = !clean;
       if (clean) ++outer_;
-      continue;
-    }
-    repeated_ = false;
-    if (fresh_ == 0) {
-      for (std::uint32_t i = 0; i < size_; ++i) vector[i] = random_.uniform() - 0.5F;
-    } else {
+    } else if (fresh_ != 0) {
       kernels::scale(vector, 1, basis(--width_), size_);
     }
   }
   BITFLOCK_END;
 }
 
+void EigenSolver::draw(float* vector) {
+  for (const float* end = vector + size_; vector != end; ++vector) {
+    settings_.seed += 0x9E3779B9U;
+    *vector = static_cast<float>(static_cast<std::int32_t>(Random::mix(settings_.seed)));
+  }
+}
+
+// The new vectors' images. inner_ is the cursor.
 bool EigenSolver::multiply(Budget& budget) {
   const std::uint32_t count = width_ - fresh_;
-  BITFLOCK_BEGIN(stage_resume_);
-  BITFLOCK_PAUSE();
-  inner_ = 0;
-  BITFLOCK_AWAIT((inner_ = matrix_->multiply({basis(fresh_), count, fresh_ == 0 ? vectors_.stride : stride_},
-                                             {image(fresh_), count, stride_}, inner_, budget)) == 0);
-  products_ += count;
-  removed_ = 0;
-  for (outer_ = 0; fresh_ == 0 && outer_ < width_; ++outer_) {
-    BITFLOCK_SPEND(kernels::pass_cost(size_));
-    removed_ += kernels::sum_abs(image(outer_), size_);
-    unit_ = kernels::unit_for(removed_);
-  }
-  for (outer_ = fresh_; unit_ != 1 && outer_ < width_; ++outer_) {
-    BITFLOCK_SPEND(kernels::pass_cost(size_));
-    kernels::scale(image(outer_), unit_, image(outer_), size_);
-  }
-  BITFLOCK_END;
+  inner_ = matrix_->multiply({basis(fresh_), count, fresh_ == 0 ? vectors_.stride : stride_},
+                             {image(fresh_), count, stride_}, inner_, budget);
+  return inner_ == 0;
 }
 
 // Turns the basis into the matrix's eigenvectors within its span. Their values end on the small matrix's diagonal.
 bool EigenSolver::rayleigh_ritz(Budget& budget) {
   float* projected = workspace_.small;
   float* turn = projected + width_ * width_;
+  const bool collect = !kMicrocontroller && width_ > 2 && size_ > 256;
   const std::uint32_t cost = kernels::pass_cost(size_);
   BITFLOCK_BEGIN(stage_resume_);
   for (outer_ = 0; outer_ < width_; ++outer_) {
+    if (magnitude_ == 0) {
+      magnitude_ = kernels::sum_abs(image(outer_), size_);
+      unit_ = kernels::unit_for(magnitude_);
+    }
+    if (unit_ != 1 && outer_ >= fresh_) kernels::scale(image(outer_), unit_, image(outer_), size_);
     for (inner_ = 0; inner_ <= outer_; ++inner_) {
-      BITFLOCK_SPEND(cost);
+      BITFLOCK_SPEND(2 * cost);
       projected[outer_ * width_ + inner_] = projected[inner_ * width_ + outer_] =
           kernels::dot(basis(outer_), image(inner_), size_);
     }
   }
-  BITFLOCK_AWAIT(small_.run(projected, turn, width_, budget));
 
-  // The plane rotations of columns that reduce `turn` to the identity apply it to the basis, in place.
-  for (outer_ = 0; outer_ < width_; ++outer_) {
+  // Jacobi's method makes several sweeps. For long vectors it pays to collect them into one matrix first.
+  for (std::uint32_t i = 0; collect && i < width_ * width_; ++i) turn[i] = i % (width_ + 1) == 0 ? 1 : 0;
+  for (jacobi_.reset(); jacobi_.step(projected, width_);) {
+    BITFLOCK_SPEND(jacobi_.sine != 0 ? 4 * cost + 20 * width_ : 60);
+    if (jacobi_.sine == 0) continue;
+    if (collect) {
+      kernels::rotate(turn + jacobi_.first * width_, turn + jacobi_.second * width_, jacobi_.cosine, jacobi_.sine,
+                      width_);
+    } else {
+      rotate(jacobi_.first, jacobi_.second, jacobi_.cosine, jacobi_.sine);
+    }
+  }
+  for (outer_ = 0; collect && outer_ < width_; ++outer_) {
     for (inner_ = outer_ + 1; inner_ < width_; ++inner_) {
-      BITFLOCK_SPEND(4 * cost + 12 * width_);
-      const float along = turn[outer_ * width_ + outer_], across = turn[outer_ * width_ + inner_];
-      if (std::fabs(across) < 1e-9F) continue;
-      const float inverse = 1 / square_root(along * along + across * across);
-      const float cosine = along * inverse, sine = across * inverse;
-      for (float* row = turn + outer_ * width_; row < turn + width_ * width_; row += width_) {
-        const float kept = row[outer_];
-        row[outer_] = cosine * kept + sine * row[inner_];
-        row[inner_] = cosine * row[inner_] - sine * kept;
-      }
-      kernels::rotate(basis(outer_), basis(inner_), cosine, sine, size_);
-      kernels::rotate(image(outer_), image(inner_), cosine, sine, size_);
+      BITFLOCK_SPEND(4 * cost);
+      peel_rotation(turn);
     }
   }
   BITFLOCK_END;
 }
 
+void EigenSolver::rotate(std::uint32_t first, std::uint32_t second, float cosine, float sine) {
+  kernels::rotate(basis(first), basis(second), cosine, sine, size_);
+  kernels::rotate(image(first), image(second), cosine, sine, size_);
+}
+
+// Clears entry (outer_, inner_) of an orthogonal matrix by a rotation of columns, and turns the basis alike. The
+// rotations that reduce the matrix to the identity thus apply it to the basis, in place.
+void EigenSolver::peel_rotation(float* turn) {
+  const float along = turn[outer_ * width_ + outer_], across = turn[outer_ * width_ + inner_];
+  if (!(std::fabs(across) > 1e-9F)) return;
+  const float inverse = 1 / square_root(along * along + across * across);
+  const float cosine = along * inverse, sine = across * inverse;
+  for (float* row = turn + outer_ * width_; row < turn + width_ * width_; row += width_) {
+    const float kept = row[outer_];
+    row[outer_] = cosine * kept + sine * row[inner_];
+    row[inner_] = cosine * row[inner_] - sine * kept;
+  }
+  rotate(outer_, inner_, cosine, sine);
+}
+
 // Records pair `index` after a Rayleigh-Ritz step, and tells whether it needs no more work.
 bool EigenSolver::finished(std::uint32_t index, float residual) {
   Pair& pair = workspace_.pairs[index];
-  const float value = workspace_.small[index * (width_ + 1)];
+  const float value = ritz_value(index);
   const float size = std::fabs(value), spread = value - lowest_;
   const bool still = iterations_ != 0 && value - pair.value <= kStill * std::min(size, spread);
   pair = {value, residual, still ? pair.idle + 1 : 0};
@@ -191,17 +205,17 @@ bool EigenSolver::finished(std::uint32_t index, float residual) {
   // Rotations add a little rounding with each iteration.
   const float rounding = kRounding * (norm() + static_cast<float>(iterations_) * size);
   // Such an eigenvalue also slows progress, by the root of its size, so patience grows alike.
-  const bool stalled =
-      settings_.patience != 0 && pair.idle >= settings_.patience &&
-      2 * size * square(static_cast<float>(pair.idle) / static_cast<float>(settings_.patience)) >= spread;
+  const auto idle = static_cast<float>(pair.idle), patience = static_cast<float>(settings_.patience);
+  const bool stalled = patience != 0 && idle >= patience && 2 * size * square(idle) >= spread * square(patience);
   return residual <= std::max(settings_.tolerance * gap, rounding) || stalled;
 }
 
 // Each unfinished vector's next direction is its residual, made conjugate to the last directions.
 bool EigenSolver::choose_directions(Budget& budget) {
   const std::uint32_t count = vectors_.width, cost = kernels::pass_cost(size_);
-  const auto ritz_value = [&](std::uint32_t index) { return workspace_.small[index * (width_ + 1)]; };
-  const auto momentum = [&]() -> float& { return workspace_.small[(width_ + outer_) * width_ + inner_]; };
+
+  // The small matrix's entries off the diagonal are free now.
+  const auto momentum = [&]() -> float& { return workspace_.small[outer_ * width_ + inner_]; };
   BITFLOCK_BEGIN(stage_resume_);
   lowest_ = std::min(lowest_, ritz_value(width_ - 1));
   if (width_ > count) unwanted_ = std::max(unwanted_, ritz_value(count));

@@ -27,7 +27,10 @@ constexpr float kCrowdedEarly = 0.25F, kCrowded = 0.02F;
 bool can_balance(const float* weights, std::uint32_t size) {
   if (weights == nullptr) return size > 1;
   const float half = 0.5F * kernels::sum_abs(weights, size);
-  return half > 0 && std::all_of(weights, weights + size, [=](float weight) { return std::fabs(weight) <= half; });
+  for (std::uint32_t i = 0; i < size; ++i) {
+    if (std::fabs(weights[i]) > half) return false;
+  }
+  return half > 0 && std::isfinite(half);
 }
 
 }  // namespace
@@ -43,7 +46,14 @@ Status SdpSolver::start(const Operator& matrix, const Workspace& workspace, cons
     return Status::bad_config;
   }
 
-  *this = {};
+  resume_ = stage_resume_ = sweep_resume_ = 0;
+  proof_.reset();
+
+  has_bound_ = done_ = false;
+  restarts_ = 0;
+  sweeps_ = 0;
+  shift_scale_ = 1;
+  allowance_ = 0;
   status_ = Status::in_progress;
   size_ = size;
   workspace_ = workspace;
@@ -80,7 +90,8 @@ bool SdpSolver::run(Budget& budget) {
     status_ = Status::not_finite;
     BITFLOCK_FINISH;
   }
-  if (provable && locally_optimal_ && worth_proving()) BITFLOCK_AWAIT(prove(budget));
+  // On a microcontroller's small matrices a failed proof costs less than the flash to foresee it.
+  if (provable && locally_optimal_ && (kMicrocontroller || worth_proving())) BITFLOCK_AWAIT(prove(budget));
 
   while (!done_ && sweeps_ < settings_.max_sweeps) {
     // At the full rank only a balanced solve can gain from a shake, since its multipliers may have stuck.
@@ -195,7 +206,7 @@ bool SdpSolver::ascend(Budget& budget) {
   sweep_.moves = true;
   while (sweeps_ < settings_.max_sweeps) {
     // Over-relaxation climbs from 1.08 to 1.97, since only a problem that needs many sweeps gains from much of it.
-    sweep_.overshoot = static_cast<float>(2 * std::min(age_, std::uint32_t{200}) + 1);
+    sweep_.overshoot = 2 * std::min(static_cast<float>(age_), 200.0F) + 1;
     sweep_.overshoot /= 2 * sweep_.overshoot + 12;
     sweep_.progress = 0;
     BITFLOCK_AWAIT(sweep(budget));
@@ -222,7 +233,7 @@ bool SdpSolver::test_rank(Budget& budget) {
     BITFLOCK_SPEND(rank * kernels::pass_cost(rank));
     for (std::uint32_t k = 0; k < rank; ++k) kernels::axpy(gram + k * rank, row(index_)[k], row(index_), rank);
   }
-  BITFLOCK_AWAIT(small_.run(gram, gram + rank * rank, rank, budget));
+  for (jacobi_.reset(); jacobi_.step(gram, rank);) BITFLOCK_SPEND(20 * rank + 60);
   crowding_ = gram[rank * rank - 1] * static_cast<float>(rank) / static_cast<float>(size_);
   BITFLOCK_END;
 }

@@ -20,6 +20,8 @@ bool SdpSolver::prepare(Budget& budget) {
   const bool given = settings_.start == SdpStart::given;
   float* weights = vector(kWeights);
   BITFLOCK_BEGIN(stage_resume_);
+  trace_ = trace_mass_ = 0;
+  first_row_mass_ = 0;
   for (index_ = 0; index_ < size_; ++index_) {
     BITFLOCK_SPEND(5 * kernels::pass_cost(size_));
     const Row row = slack_.matrix->row(index_, slack_.scratch);

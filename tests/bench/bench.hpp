@@ -6,8 +6,9 @@
 #include <utility>
 
 // What run.py expects of a benchmark. Its name is "work/case/contender". A contender that starts with "bitflock" gets a
-// row in the table, beside the fastest of the others with the same work and case, if there are any. Times are wall
-// times, and per item after state.SetItemsProcessed(). A contender that cannot run calls state.SkipWithError().
+// row in the table, beside the fastest of the others with the same work and case, if there are any. Times are CPU
+// times unless UseRealTime() is set, and per item after state.SetItemsProcessed(). A contender that cannot run calls
+// state.SkipWithError().
 //
 // run.py passes the built command in $BITFLOCK_COMMAND, and its --gset folder in $BITFLOCK_GSET.
 

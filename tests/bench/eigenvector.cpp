@@ -20,14 +20,11 @@ Eigen::VectorXf leading_vector(const Eigen::MatrixXf& matrix) {
   return vector.cast<float>();
 }
 
-// After 5% more samples, the warm start is the answer from before.
+// The warm start is the answer from before the last 5% of samples, when the noise had 5% more variance.
 struct Problem {
-  Problem(const Planted& planted, bool from_before) : matrix(planted.matrix()), warm(from_before) {
-    const int size = planted.size;
-    const Eigen::MatrixXf added = planted.matrix(2) + (std::sqrt(20.0F) - 1) * test::noise(size, 2);
-    const Eigen::MatrixXf before = matrix + 0.05F * (matrix - added);
-    start = warm ? leading_vector(before) : test::noise(size, 3).col(0).normalized();
-    answer = leading_vector(matrix);
+  Problem(const Planted& planted, bool warm) : matrix(planted.matrix()), answer(leading_vector(matrix)) {
+    const Eigen::MatrixXf noise = test::noise(planted.size, 2);
+    start = warm ? leading_vector(matrix + std::sqrt(0.05F) * noise) : noise.col(0).normalized();
   }
 
   bool solved_by(const Eigen::VectorXf& vector) const {
@@ -35,8 +32,8 @@ struct Problem {
   }
 
   Eigen::MatrixXf matrix;
-  bool warm;
-  Eigen::VectorXf start, answer;
+  Eigen::VectorXf answer, start;
+  mutable Eigen::Index spectra_basis = 0;  // Once it is chosen.
 };
 
 // Times solve(tolerance, vector) at the loosest tolerance that reaches the angle.
@@ -63,7 +60,13 @@ void ours(benchmark::State& state, const Problem& problem) {
     (void)solver.start(matrix, {vector.data(), 1, matrix.size()}, solver.workspace, settings);
     (void)solver.solve();
   });
+  const double entries = solver.products() * std::pow(matrix.size(), 2);
   state.counters["products"] = solver.products();
+  if (matrix.size() < 1024) {
+    uses(state, "float multiply-adds", entries);
+  } else {
+    uses(state, "bytes from L3", entries / 2 * sizeof(float));
+  }
 }
 
 template <bool kTriangle>
@@ -92,8 +95,8 @@ void spectra(benchmark::State& state, const Problem& problem) {
     if (solver.compute(Spectra::SortRule::LargestAlge, 1000, tolerance) == 1) vector = solver.eigenvectors();
     return solver.num_operations();
   };
-  Eigen::Index best = 0, fewest = 1000000;
-  for (Eigen::Index basis = 3; basis <= 20; ++basis) {
+  Eigen::Index& best = problem.spectra_basis;
+  for (Eigen::Index basis = 3, fewest = best == 0 ? 1000000 : 0; basis <= 20 && fewest != 0; ++basis) {
     Eigen::VectorXf vector = problem.start;
     const Eigen::Index products = solve(basis, kAngle, vector);
     if (products >= fewest) continue;
@@ -103,25 +106,27 @@ void spectra(benchmark::State& state, const Problem& problem) {
   time_solver(state, problem, [&](float tolerance, Eigen::VectorXf& vector) { solve(best, tolerance, vector); });
 }
 
-void add_contest(const std::string& work, const Planted& planted, bool we_are_warm, bool peers_are_warm, double goal) {
+void add_contest(const std::string& work, const Planted& planted, const Lazy<Problem>& for_us,
+                 const Lazy<Problem>& for_peers, double goal) {
   add(work, planted.name(), "bitflock", [=](benchmark::State& state) {
-    ours(state, Problem(planted, we_are_warm));
+    ours(state, for_us());
     if (goal != 0) target(state, goal);
   });
-  const std::pair<const char*, void (*)(benchmark::State&, const Problem&)> peers[] = {
-      {"Eigen power iteration", power_iteration<false>},
-      {"Eigen power iteration, one triangle", power_iteration<true>},
-      {"Spectra", spectra}};
-  for (const auto& [name, peer] : peers) {
-    add(work, planted.name(), name,
-        [=, run = peer](benchmark::State& state) { run(state, Problem(planted, peers_are_warm)); });
+  for (const auto& [name, peer] : {std::pair{"Eigen power iteration", &power_iteration<false>},
+                                   {"Eigen power iteration, one triangle", power_iteration<true>},
+                                   {"Spectra", spectra}}) {
+    add(work, planted.name(), name, [=, run = peer](benchmark::State& state) { run(state, for_peers()); });
   }
 }
 
 [[maybe_unused]] const bool registered = [] {
-  for (const Planted& planted : kPlanted) add_contest("Leading eigenvector, cold", planted, false, false, 2);
-  for (const Planted& planted : kPlanted) add_contest("Leading eigenvector, warm, peers cold", planted, true, false, 5);
-  for (const Planted& planted : kPlanted) add_contest("Leading eigenvector, all warm", planted, true, true, 0);
+  for (const Planted& planted : kPlanted) {
+    const auto cold = lazily<Problem>([=] { return Problem(planted, false); });
+    const auto warm = lazily<Problem>([=] { return Problem(planted, true); });
+    add_contest("Leading eigenvector, cold", planted, cold, cold, 2);
+    add_contest("Leading eigenvector, warm, peers cold", planted, warm, cold, 5);
+    add_contest("Leading eigenvector, all warm", planted, warm, warm, 0);
+  }
   return true;
 }();
 

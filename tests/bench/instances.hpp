@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 
 #include "support/matrices.hpp"
@@ -13,9 +15,8 @@ struct Planted {
 
   std::string name() const { return "n = " + std::to_string(size) + (tight ? ", tight" : ", loose"); }
 
-  // Another `draw` has the same groups and independent noise.
-  Eigen::MatrixXf matrix(unsigned draw = 1) const {
-    Eigen::MatrixXf values = test::planted(size, tight ? 1.5 : 0.5, draw);
+  Eigen::MatrixXf matrix() const {
+    Eigen::MatrixXf values = test::planted(size, tight ? 1.5 : 0.5, 1);
     const Eigen::VectorXf means = values.rowwise().mean();
     const float mean = means.mean();
     for (int j = 0; j < size; ++j) values.col(j).array() -= (means.array() + means(j)) - mean;
@@ -24,5 +25,17 @@ struct Planted {
 };
 
 inline constexpr Planted kPlanted[] = {{64, false}, {256, false}, {1024, false}, {64, true}, {256, true}, {1024, true}};
+
+template <class Problem>
+using Lazy = std::function<Problem&()>;
+
+// Builds Problem(make()) when it is first needed, once for all contenders.
+template <class Problem, class Make>
+Lazy<Problem> lazily(Make make) {
+  return [make, problem = std::make_shared<std::unique_ptr<Problem>>()]() -> Problem& {
+    if (!*problem) *problem = std::make_unique<Problem>(make());
+    return **problem;
+  };
+}
 
 }  // namespace bitflock::bench

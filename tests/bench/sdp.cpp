@@ -7,9 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <functional>
-#include <memory>
+#include <ctime>
 #include <unsupported/Eigen/SparseExtra>
 
 #include "bench.hpp"
@@ -52,16 +50,7 @@ struct Problem {
   double fastest_peer = 600;  // Seconds.
 };
 
-using Source = std::function<Problem&()>;
-
-// Builds the problem when it is first needed, once for all contenders.
-template <class Make>
-Source lazily(Make make) {
-  return [make, problem = std::make_shared<std::unique_ptr<Problem>>()]() -> Problem& {
-    if (!*problem) *problem = std::make_unique<Problem>(make());
-    return **problem;
-  };
-}
+using Source = Lazy<Problem>;
 
 Eigen::MatrixXf read_gset(const std::string& name) {
   const char* folder = std::getenv("BITFLOCK_GSET");
@@ -77,6 +66,10 @@ void ours(benchmark::State& state, const Problem& problem, std::uint32_t rank, b
     (void)solver.solve();
   }
   state.counters["sweeps"] = solver.sweeps();
+  const double size = problem.matrix().size();
+  if (proof && solver.sweeps() == 0) uses(state, "double multiply-adds", size * size * size / 6);
+  if (!proof && solver.sweeps() != 0)
+    uses(state, "float multiply-adds", size * size * solver.rank() * (solver.sweeps() + 1));
   if (!problem.solved_by(solver.objective()) || solver.certified() != proof) state.SkipWithError("missed the answer");
 }
 
@@ -133,15 +126,15 @@ void interior_point(benchmark::State& state, Problem& problem, double (*solve)(c
   if (fork() == 0) {
     const auto limit = static_cast<long>(1e6 * (problem.fastest_peer + kLeastTotal));
     const itimerval timer{{}, {limit / 1000000, limit % 1000000}};
-    setitimer(ITIMER_REAL, &timer, nullptr);
+    setitimer(ITIMER_PROF, &timer, nullptr);
     for (double total = 0; total < kLeastTotal;) {
-      const auto begin = std::chrono::steady_clock::now();
+      const std::clock_t begin = std::clock();
       const double objective = solve(triangle);
-      const std::chrono::duration<double> took = std::chrono::steady_clock::now() - begin;
+      const double took = static_cast<double>(std::clock() - begin) / CLOCKS_PER_SEC;
       // Their gaps are relative to both objectives together.
       if (!(std::abs(objective - problem.optimum) <= 3 * kError * problem.optimum)) _exit(1);
-      *best = std::min(*best, took.count());
-      total += took.count();
+      *best = std::min(*best, took);
+      total += took;
     }
     _exit(0);
   }
@@ -149,7 +142,7 @@ void interior_point(benchmark::State& state, Problem& problem, double (*solve)(c
   wait(&status);
   problem.fastest_peer = std::min(problem.fastest_peer, *best);
   if (*best == HUGE_VAL)
-    state.SkipWithError(WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM ? "slower than another peer"
+    state.SkipWithError(WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF ? "slower than another peer"
                                                                            : "missed the answer");
   for (auto _ : state) state.SetIterationTime(*best);
   munmap(best, sizeof(double));
@@ -188,12 +181,12 @@ void add_unproved(const std::string& name, const Source& source) {
 
 [[maybe_unused]] const bool registered = [] {
   for (const Planted& planted : kPlanted) {
-    const Source source = lazily([=] { return planted.matrix(); });
+    const Source source = lazily<Problem>([=] { return planted.matrix(); });
     add_unproved(planted.name(), source);
     add_proved(planted.name(), source, 200);
   }
   for (const char* name : {"G1", "G14", "G22", "G43", "maxG11"})
-    add_proved(name, lazily([=] { return read_gset(name); }), 20);
+    add_proved(name, lazily<Problem>([=] { return read_gset(name); }), 20);
   return true;
 }();
 

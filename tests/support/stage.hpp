@@ -1,27 +1,13 @@
 #pragma once
 
-#include "support/memory.hpp"
+#include "support/carved.hpp"
 
 namespace bitflock::test {
 
-// A stage together with the workspace that its carve() gives for `sizes`.
+// A job together with its workspace.
 template <class Job>
-struct Stage : Job {
-  template <class... Sizes>
-  explicit Stage(Sizes... sizes) : memory(bytes(sizes...)) {
-    Arena arena = memory.arena();
-    workspace = Job::carve(arena, sizes...);
-  }
-
-  template <class... Sizes>
-  static std::uint64_t bytes(Sizes... sizes) {
-    Arena counting;
-    Job::carve(counting, sizes...);
-    return counting.used();
-  }
-
-  Memory memory;
-  typename Job::Workspace workspace;
+struct Stage : Job, Carved<Job> {
+  using Carved<Job>::Carved;
 };
 
 }  // namespace bitflock::test

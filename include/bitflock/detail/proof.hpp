@@ -3,23 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "bitflock/arena.hpp"
 #include "bitflock/budget.hpp"
+#include "bitflock/detail/factor_layout.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/precise.hpp"
 
 namespace bitflock::detail {
-
-// A Cholesky factor is stored in panels of this many rows, each column by column up to the diagonal. A panel is thus a
-// run of square tiles.
-inline constexpr std::uint32_t kFactorPanel = kMicrocontroller ? 1 : 16;
-
-constexpr std::uint32_t factor_panels(std::uint32_t size) { return (size + kFactorPanel - 1) / kFactorPanel; }
-
-// The entries of the first `panels` panels.
-constexpr std::uint64_t factor_entries(std::uint32_t panels) {
-  return std::uint64_t{panels} * (panels + 1) / 2 * kFactorPanel * kFactorPanel;
-}
 
 // The matrix Diag(dual + shift) - unit C + lift x x' + a u' + u a', with C's diagonal left out. The terms in u vanish
 // on every vector orthogonal to u, whatever `a` is.

@@ -22,7 +22,7 @@ struct Sweep {
   float* multiplier = nullptr;     // U'a
 
   float* row_scratch = nullptr;   // For Operator::row.
-  float* rank_scratch = nullptr;  // `rank` floats.
+  float* rank_scratch = nullptr;  // 2 x rank floats.
 
   Precise* dual = nullptr;  // Each row's gradient along itself, before it moved.
   float mass = 0;           // Adds up their sizes.

@@ -1,0 +1,47 @@
+#pragma once
+
+// Part of float_x86.hpp. A `Lanes` type names a register of floats and its operations.
+
+namespace bitflock::kernels {
+// Each instruction set needs its own copy.
+namespace {
+
+struct Lanes8 {
+  using Floats = __m256;
+  using Doubles = __m256d;
+  static constexpr std::uint32_t kCount = 8;
+
+  static Floats all(float x) { return _mm256_set1_ps(x); }
+  static Doubles all(double x) { return _mm256_set1_pd(x); }
+  static Floats load(const float* from) { return _mm256_loadu_ps(from); }
+  static Doubles load(const double* from) { return _mm256_loadu_pd(from); }
+  static void store(float* to, Floats x) { _mm256_storeu_ps(to, x); }
+  static void store(double* to, Doubles x) { _mm256_storeu_pd(to, x); }
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+  static Doubles multiply_subtract(Doubles a, Doubles b, Doubles c) { return _mm256_fnmadd_pd(a, b, c); }
+  static Floats magnitude(Floats x) { return _mm256_andnot_ps(all(-0.0F), x); }
+  static __m256 fold(Floats x) { return x; }
+
+  // The first `count` lanes; the others load as 0.
+  static __m256i mask(std::uint32_t count) {
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(count)), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+  }
+  static Floats load(const float* from, std::uint32_t count) { return _mm256_maskload_ps(from, mask(count)); }
+  static void store(float* to, Floats x, std::uint32_t count) { _mm256_maskstore_ps(to, mask(count), x); }
+};
+
+inline float total(__m256 x) {
+  __m128 half = _mm256_castps256_ps128(x) + _mm256_extractf128_ps(x, 1);
+  half += _mm_movehl_ps(half, half);
+  return _mm_cvtss_f32(half + _mm_movehdup_ps(half));
+}
+
+// Lane i is the total of x[i].
+inline __m256 totals(const __m256 (&x)[8]) {
+  const __m256 low = _mm256_hadd_ps(_mm256_hadd_ps(x[0], x[1]), _mm256_hadd_ps(x[2], x[3]));
+  const __m256 high = _mm256_hadd_ps(_mm256_hadd_ps(x[4], x[5]), _mm256_hadd_ps(x[6], x[7]));
+  return _mm256_permute2f128_ps(low, high, 0x21) + _mm256_blend_ps(low, high, 0xF0);
+}
+
+}  // namespace
+}  // namespace bitflock::kernels
