@@ -167,7 +167,7 @@ bool EigenSolver::rayleigh_ritz(Budget& budget) {
   for (outer_ = 0; collect && outer_ < width_; ++outer_) {
     for (inner_ = outer_ + 1; inner_ < width_; ++inner_) {
       BITFLOCK_SPEND(4 * cost);
-      peel_rotation(turn);
+      if (collect) peel_rotation(turn);  // Resuming jumps past the loop's test, so the compiler needs this one.
     }
   }
   BITFLOCK_END;

@@ -21,7 +21,7 @@ constexpr std::uint8_t kMaxRestarts = 3;
 // Values of strictness_. The dual converges more slowly than the objective, so a proof needs more sweeps.
 constexpr float kRoughly = 30, kWithoutProof = 1, kBeforeProof = 0.03F;
 // Shares of the mean eigenvalue of U'U. A least eigenvalue above them shows the rank to be too low.
-constexpr float kCrowdedEarly = 0.25F, kCrowded = 0.02F;
+constexpr float kClearlyCrowded = 0.25F, kCrowded = 0.02F;
 
 // Unit vectors can cancel unless one weight outweighs all the others.
 bool can_balance(const float* weights, std::uint32_t size) {
@@ -82,7 +82,10 @@ Status SdpSolver::solve() {
 
 bool SdpSolver::run(Budget& budget) {
   if (status_ != Status::in_progress) return true;
-  const bool provable = workspace_.factor != nullptr;
+  const bool provable = workspace_.factor != nullptr, large = !kMicrocontroller && size_ > kSmall;
+  const float strict = provable ? kBeforeProof : kWithoutProof;
+  const auto has_room = [&] { return sweep_.rank < workspace_.rank; };
+  const auto rough = [&] { return large && strictness_ == kRoughly && sweeps_ < settings_.max_sweeps; };
   BITFLOCK_BEGIN(resume_);
   BITFLOCK_AWAIT(prepare(budget));
   BITFLOCK_AWAIT(try_rank_one(budget));
@@ -95,22 +98,21 @@ bool SdpSolver::run(Budget& budget) {
 
   while (!done_ && sweeps_ < settings_.max_sweeps) {
     // At the full rank only a balanced solve can gain from a shake, since its multipliers may have stuck.
-    if (sweep_.rank == workspace_.rank && (!settings_.balanced || ++restarts_ > kMaxRestarts)) break;
+    if (!has_room() && (!settings_.balanced || ++restarts_ > kMaxRestarts)) break;
     BITFLOCK_AWAIT(grow(budget));
-    strictness_ = kRoughly;
-    if (sweep_.rank < workspace_.rank && size_ > kSmall) {
-      BITFLOCK_AWAIT(ascend(budget));
-      BITFLOCK_AWAIT(test_rank(budget));
-      if (crowding_ > kCrowdedEarly && sweeps_ < settings_.max_sweeps) continue;
-    }
-    strictness_ = provable ? kBeforeProof : kWithoutProof;
+    // A large problem takes a first look at its rank after rough sweeps.
+    strictness_ = large && has_room() ? kRoughly : strict;
     for (proofs_ = 0; !done_ && proofs_ < kMaxProofs; ++proofs_) {
       BITFLOCK_AWAIT(ascend(budget));
-      BITFLOCK_AWAIT(measure(budget));
+      BITFLOCK_AWAIT(rough() || measure(budget));
       if (sweeps_ >= settings_.max_sweeps) break;
-      if (sweep_.rank < workspace_.rank && (!provable || proofs_ != 0 || size_ > kSmall)) {
+      if (has_room() ? large || !provable || proofs_ != 0 : proofs_ >= 3) {
         BITFLOCK_AWAIT(test_rank(budget));
-        if (crowding_ > kCrowded) break;
+        if (crowding_ > (rough() || !has_room() ? kClearlyCrowded : kCrowded)) break;
+      }
+      if (rough()) {
+        strictness_ = strict;
+        continue;
       }
       done_ = !provable;
       if (provable) BITFLOCK_AWAIT(prove(budget));
@@ -196,9 +198,9 @@ bool SdpSolver::settled() const {
                         sweep_.mass * imbalance / weight_norm_;
     if (worth > 0.1F * std::max(1.0F, strictness_) * allowed) return false;
   }
-  constexpr float kRoundingNoise = 1e-13F;
+  constexpr float kRoundingNoise = 5e-14F;  // Overshooting amplifies it.
   return 0.25F * sweep_.progress * static_cast<float>(age_ + 2) <= strictness_ * allowed ||
-         sweep_.progress <= kRoundingNoise * sweep_.mass;
+         sweep_.progress * (1 - 2 * sweep_.overshoot) <= kRoundingNoise * sweep_.mass;
 }
 
 bool SdpSolver::ascend(Budget& budget) {
@@ -251,8 +253,7 @@ bool SdpSolver::prove(Budget& budget) {
     const Precise shifts = size * slack_.shift;
     const Precise summed = precise(sweep_.mass) + shifts + trace_mass_ * unit;
     allowance_ = proof_.allowance() + detail::Proof::rounding(size_) * summed;
-    const Precise bound = (dual_sum_ + shifts + allowance_) / unit + trace_;
-    upper_bound_ = has_bound_ ? std::min(upper_bound_, bound) : bound;
+    upper_bound_ = (dual_sum_ + shifts + allowance_) / unit + trace_;
     has_bound_ = true;
     done_ = shift_scale_ == 1 && (upper_bound_ - objective_) * unit <= allowed;
   }

@@ -17,7 +17,7 @@ bool SdpSolver::find_scores(Budget& budget) {
   float* next = axis + rank;
   float* scores = slack_.border;
   BITFLOCK_BEGIN(stage_resume_);
-  if (rank == 1) {
+  if (!kMicrocontroller && rank == 1) {  // Only a short cut.
     kernels::scale(scores, 1, sweep_.rows, size_);
     BITFLOCK_FINISH;
   }

@@ -19,11 +19,11 @@ typedef double bitflock_precise;
 #define BITFLOCK_DETAIL_BITS(n, count) (BITFLOCK_DETAIL_ROUND_UP(n, 32) * (count))
 
 #define BITFLOCK_DETAIL_EIGEN_BYTES(n, k) \
-  (BITFLOCK_DETAIL_ROWS(n, 12 * (k)) + (32 * (k) + 12) * (k) + BITFLOCK_DETAIL_PICK(256, 768))
+  (BITFLOCK_DETAIL_ROWS(n, 12 * (k)) + (BITFLOCK_DETAIL_PICK(16, 32) * (k) + 12) * (k) + BITFLOCK_DETAIL_PICK(256, 768))
 
 #define BITFLOCK_DETAIL_SDP_BYTES(n, rank)                                                     \
   (BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(2, 4) * ((n) + BITFLOCK_DETAIL_PICK(1, 31))) + \
-   BITFLOCK_DETAIL_ROWS(n, 4 * (rank) + 26) + (8 * (rank) + 16) * (rank) + BITFLOCK_DETAIL_PICK(640, 1536))
+   BITFLOCK_DETAIL_ROWS(n, 4 * (rank) + 26) + (4 * (rank) + 16) * (rank) + BITFLOCK_DETAIL_PICK(640, 1536))
 
 /* What every detector has, whatever its input. */
 #define BITFLOCK_DETAIL_SOLVE_BYTES(n, k)                                                                   \

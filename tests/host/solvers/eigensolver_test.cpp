@@ -125,7 +125,7 @@ TEST_CASE("a huge eigenvalue at either end, or a shift, does not hide the plante
 }
 
 TEST_CASE("vectors inside the noise end early, with nearly the right value") {
-  const Eigen::MatrixXf matrix = planted(400, 1.5, 1);
+  const Eigen::MatrixXf matrix = planted(300, 1.5, 1);
   const Solve solve(matrix, 3);
   CHECK(solve.iterations <= 60);
   CHECK(angle(matrix, solve, 0) < 2e-4);

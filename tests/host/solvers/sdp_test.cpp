@@ -176,6 +176,13 @@ TEST_CASE("the rank grows as needed, and a limit on it or on the sweeps still gi
     CHECK(solve->upper_bound() < 1.5 * whole.objective());
   }
   CHECK(brief.sweeps() == 2);
+  CHECK(narrow.sweeps() < 5000);
+
+  SdpSettings beyond_float;
+  beyond_float.tolerance = 1e-12F;
+  const Solve exacting(view(cut_matrix(60, 5, 1)), beyond_float);
+  CHECK(exacting.status() == Status::not_converged);
+  CHECK(exacting.sweeps() < 5000);
 
   const Solve unproved(sparse.view(), {}, false);
   CHECK(unproved.status() == Status::ok);
