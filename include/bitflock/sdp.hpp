@@ -24,7 +24,8 @@ enum class SdpStart : std::uint8_t {
 struct SdpSettings {
   bool balanced = false;  // Adds <J, V> = 0, where J is all ones.
   SdpStart start = SdpStart::spectral;
-  // The gap to reach, as a share of |objective|; or of 1% of the off-diagonal entries' part in it, if that is more.
+  // The gap to reach, as a share of |objective|. Floats resolve no finer than 1e-6 of the off-diagonal entries' part in
+  // the objective, so that much is always allowed; it matters when the optimum is near 0.
   float tolerance = 1e-4F;
   std::uint32_t max_sweeps = 100000;  // 0 stops after rank one.
   std::uint32_t seed = 1;

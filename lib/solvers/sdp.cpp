@@ -23,6 +23,9 @@ constexpr float kRoughly = 30, kWithoutProof = 1, kBeforeProof = 0.03F;
 // Shares of the mean eigenvalue of U'U. A least eigenvalue above them shows the rank to be too low.
 constexpr float kClearlyCrowded = 0.25F, kCrowded = 0.02F;
 
+// Of the duals' mass. The objective itself is known only to a tenth of this.
+constexpr float kFinestGap = 1e-6F;
+
 // Unit vectors can cancel unless one weight outweighs all the others.
 bool can_balance(const float* weights, std::uint32_t size) {
   if (weights == nullptr) return size > 1;
@@ -133,7 +136,7 @@ bool SdpSolver::run(Budget& budget) {
 
 float SdpSolver::allowed_gap() const {
   const auto size = static_cast<float>(std::fabs(objective_ * precise(sweep_.unit)));
-  return settings_.tolerance * std::max(size, 0.01F * sweep_.mass + 1e-9F);
+  return std::max(settings_.tolerance * size, kFinestGap * sweep_.mass + 1e-13F);
 }
 
 // `pull` is what the balance's terms took from the duals.

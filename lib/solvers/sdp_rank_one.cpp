@@ -85,8 +85,8 @@ bool SdpSolver::try_rank_one(Budget& budget) {
     for (std::size_t i = 0; i < size; ++i) x[i] = std::copysign(1.0F, gradient[i]);
   }
   BITFLOCK_SPEND(5 * kernels::pass_cost(size_));
-  slack_.unit = sweep_.unit =
-      kernels::unit_for(sweep_.mass != 0 ? sweep_.mass / static_cast<float>(size_) : first_row_mass_);
+  const float typical = sweep_.mass / static_cast<float>(size_);
+  slack_.unit = sweep_.unit = kernels::unit_for(typical != 0 ? typical : first_row_mass_);
   sweep_.mass *= sweep_.unit;
   for (std::size_t i = 0; i < size; ++i) sweep_.dual[i] = precise(sweep_.unit * gradient[i] * x[i]);
   total_objective(0);

@@ -181,7 +181,8 @@ TEST_CASE("the rank grows as needed, and a limit on it or on the sweeps still gi
   SdpSettings beyond_float;
   beyond_float.tolerance = 1e-12F;
   const Solve exacting(view(cut_matrix(60, 5, 1)), beyond_float);
-  CHECK(exacting.status() == Status::not_converged);
+  CHECK(exacting.upper_bound() == doctest::Approx(exacting.objective()).epsilon(1e-6));
+  CHECK(exacting.upper_bound() > exacting.objective() * (1 + 1e-7));
   CHECK(exacting.sweeps() < 5000);
 
   const Solve unproved(sparse.view(), {}, false);
