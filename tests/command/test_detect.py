@@ -102,6 +102,8 @@ class Options(CommandTest):
         run = self.detect(table(BITS), "--truth", "truth.csv", "--json")
         self.assertEqual((run.json["scored"], run.json["misplaced"]), (7, 1))
         self.assertIn("1 of 7 misplaced: carol", run.err)
+        self.write("truth.csv", table([[label.upper(), name] for name, label in zip(NAMES, labels)], ["group", "name"], ";"))
+        self.assertIn("1 of 8 misplaced: carol", self.detect(table(BITS), "--truth", "truth.csv").err)
         self.refused(table(BITS, None), "truth.csv: no row names a channel", "--truth", "truth.csv")
 
 

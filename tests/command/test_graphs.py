@@ -60,6 +60,7 @@ class EdgeLists(CommandTest):
         forms = [table(rows, None, "\t"), "\ufeff" + table(rows, ["Source", "Target", "Weight"], ",", "\r\n"),
                  table(rows, None, ";").replace(".", ","), "# made today\n" + table(rows, None, " \t "),
                  "My graph\n\n" + table(rows, None, " "), table([[f'"{x}"' for x in row] for row in rows], None, " "),
+                 table([[x, "Undirected", i, j] for i, j, x in rows], ["Weight", "Type", "Source", "Target"]),
                  table(rows[:9], None, " ") + table(rows[9:], None, "\t")]
         for text in forms:
             with self.subTest(text[:30]):

@@ -16,6 +16,9 @@ class ChannelPerRow(CommandTest):
             for header in None, ["", *range(300)], ["name", *(f"s{i}" for i in range(300))], ["time", *(i / 8 for i in range(300))]:
                 with self.subTest(header and header[:3]):
                     self.assert_same(self.detect(table(body, header), "--layout", "channels"), reference)
+            titled = "Bench 4" + "," * 300 + "\n" + table(body, ["name", *(f"s{i}" for i in range(300))])
+            self.assert_same(self.detect(titled, "--layout", "channels"), reference)
+            self.refused(titled, "--layout channels or --layout samples")
 
     def test_numeric_codes(self) -> None:
         rng = random.Random(4)
@@ -74,6 +77,11 @@ class LongTables(CommandTest):
         self.refused(table(numbered, ["sample", "sensor_id", "value"]), "--layout long")
         self.refused(table(numbered, None), "--layout long")
 
+    def test_one_name_in_two_spellings_is_pointed_out(self) -> None:
+        for name in "Alpha", "alpha.", "ａｌｐｈａ":
+            run = self.detect(table([*self.ENTRIES, [301, name, 1]], None), "--layout", "long")
+            self.assertIn(f'kept "alpha" and "{name}" apart', run.err)
+
     def test_two_values_for_one_cell(self) -> None:
         self.refused(table([*self.ENTRIES, [2, "alpha", 99]], None), 'lines 9 and 2401 give channel "alpha"', "--layout", "long")
 
@@ -90,6 +98,7 @@ class Events(CommandTest):
         reference = self.detect(table(self.ROWS))
         options = ["--layout", "events", "--bin", 0.02]
         self.assert_same(self.detect(table(self.events(), None), *options), reference)
+        self.assert_same(self.detect(table([["s", ""], *self.events()], ["time", "channel"]), *options), reference)
         notes = [["Operator", ""], ["Rate", "12500 Hz"], ["Started", "8/17/2015 4:12:33 PM"], ["Threshold", "7"]]
         rows = [[*(notes[i] if i < 4 else ["", ""]), *event, 0.05 + i % 7 / 100] for i, event in enumerate(self.events())]
         text = table(rows, ["Investigator", "", "Time (s)", "Electrode", "Amplitude(mV)"], end="\r\n")

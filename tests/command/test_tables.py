@@ -217,7 +217,7 @@ class Faults(CommandTest):
         self.assertIn("skipped 2 bad rows, the first at line 11", run.err)
 
     def test_nothing_to_read(self) -> None:
-        for text in "", "\n\n", "# only this\n", table([]), table([["NA"] * 8]):
+        for text in "", "\n\n", "# only this\n", table([]), table([], ["n", *NAMES]), table([["NA"] * 8]):
             self.refused(text, "input.csv: there are no samples")
         self.refused("a\n1\n0\n1\n", "two channels or more")
         self.assertIn("No such file", self.bitflock("detect", "absent.csv", status=1).err)

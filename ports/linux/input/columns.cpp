@@ -16,13 +16,13 @@ class ColumnFinder {
   explicit ColumnFinder(const Names& names) : count_(names.size()) {
     for (std::uint32_t i = 0; i < names.size(); ++i) {
       exact_[names[i]].push_back(i);
-      folded_[ascii_lower(names[i])].push_back(i);
+      folded_[folded(names[i])].push_back(i);
     }
   }
 
   std::vector<std::uint32_t> find(const std::string& wanted, const char* option) const {
     if (const auto found = exact_.find(wanted); found != exact_.end()) return found->second;
-    if (const auto found = folded_.find(ascii_lower(wanted)); found != folded_.end()) return found->second;
+    if (const auto found = folded_.find(folded(wanted)); found != folded_.end()) return found->second;
     const std::size_t dash = wanted.find('-');
     const std::uint64_t first = parse_count(wanted.substr(0, dash)).value_or(0);
     const std::uint64_t last = dash == std::string::npos   ? first
@@ -57,7 +57,7 @@ std::vector<std::string> words_of(std::string_view name) {
     inside = letter;
     before = c;
   }
-  for (std::string& word : words) word = ascii_lower(word);
+  for (std::string& word : words) word = folded(word);
   return words;
 }
 
@@ -191,7 +191,7 @@ std::vector<std::uint32_t> choose_value_columns(Table& table, std::optional<std:
   // A range says where the channels lie, and is no reason to take a clock among them for one.
   const auto asked_for = [&options](const Column& column, std::uint32_t index) {
     return std::any_of(options.columns.begin(), options.columns.end(), [&](const std::string& wanted) {
-      return ascii_lower(wanted) == ascii_lower(column.name) || wanted == std::to_string(index + 1);
+      return folded(wanted) == folded(column.name) || wanted == std::to_string(index + 1);
     });
   };
   // Where each row is a channel, even steps down a column are chance.

@@ -25,12 +25,7 @@ bool has_numbered_nodes(const PreviewRow& row) {
   return parse_count(row.cells[0]) && (row.cells.size() == 1 || parse_count(row.cells[1]));
 }
 
-bool is_header(const PreviewRow& row) {
-  return row.cells.size() >= 2 &&
-         ((is_one_of(ascii_lower(row.cells[0]), "source from src node1 node_1 id1 id_1 head") &&
-           is_one_of(ascii_lower(row.cells[1]), "target to dst dest node2 node_2 id2 id_2 tail")) ||
-          (row.cells.size() == 3 && is_one_of(ascii_lower(row.cells[2]), "w weight value")));
-}
+bool is_header(const PreviewRow& row) { return find_edge_columns(row.cells).has_value(); }
 
 // The last line of the title and header, or 0.
 std::uint64_t find_heading(std::vector<PreviewRow> rows) {
@@ -46,29 +41,38 @@ std::uint64_t find_heading(std::vector<PreviewRow> rows) {
 
 class EdgeReader {
  public:
-  EdgeReader(const InputOptions& options, char separator) : separator_(separator), cells_(options, separator) {}
+  EdgeReader(const InputOptions& options, char separator, std::optional<EdgeColumns> columns)
+      : separator_(separator), columns_(columns), cells_(options, separator) {}
 
   CellReader& cells() { return cells_; }
 
   void read(const Records& row) {
+    const auto cell = [&row](std::size_t index) { return index < row.size() ? trimmed(row[index]) : ""; };
     std::size_t size = row.size();
-    while (trimmed(row[size - 1]).empty()) --size;
+    while (cell(size - 1).empty()) --size;
     // networkx writes an edge's attributes, even if it has none.
-    if (size == 3 && trimmed(row[2]) == "{}") size = 2;
-    if (size > 3)
+    if (size == 3 && cell(2) == "{}") size = 2;
+    if (size > (columns_ ? columns_->count : 3)) {
       throw BadRow("{}, but an edge is two nodes and perhaps a weight; see --separator and --skip",
                    counted(size, "cell"));
-    const std::string_view from = trimmed(row[0]);
-    const std::string_view to = size > 1 ? trimmed(row[1]) : from;
+    }
+    const EdgeColumns columns =
+        size == 1
+            ? EdgeColumns{0, 0, std::nullopt, 1}
+            : columns_.value_or(EdgeColumns{0, 1, size == 3 ? std::optional<std::size_t>(2) : std::nullopt, size});
+    const std::string_view from = cell(columns.from);
+    const std::string_view to = cell(columns.to);
     if (from.empty() || to.empty()) throw BadRow("a node's name is empty");
     if (row.size() == 1 && separator_ != ' ' && from.find_first_of(" \t") != std::string_view::npos) {
       throw BadRow(
           "{} may be an edge with another separator than the rest; for a node on its own, end the line with one",
           in_quotes(from));
     }
-    const std::optional<double> weight = size == 3 ? cells_.number(row[2]) : 1;
-    if (!weight)
-      throw BadRow("the weight {} is not a number; for a title or header, see --skip", in_quotes(trimmed(row[2])));
+    const std::optional<double> weight = columns.weight ? cells_.number(cell(*columns.weight)) : 1;
+    if (!weight) {
+      throw BadRow("the weight {} is not a number; for a title or header, see --skip",
+                   in_quotes(cell(*columns.weight)));
+    }
 
     if (rows_++ == 0 && size == 2) claim_ = {parse_count(from).value_or(0), parse_count(to).value_or(0)};
     const std::uint32_t first = nodes_.add(from, row.line_number());
@@ -86,6 +90,7 @@ class EdgeReader {
           "the first line seems to count the nodes and edges; give --skip 1, or --header none if it is an edge");
     }
     if (loops_ != 0) notes.push_back(fmt::format("ignored {}", counted(loops_, "self-loop")));
+    nodes_.note_lookalikes(notes);
     const auto count = static_cast<std::uint32_t>(nodes_.size());
     Graph graph = builder_.build(count, nodes_.take());
     if (listed_ != graph.edges())
@@ -95,6 +100,7 @@ class EdgeReader {
 
  private:
   char separator_;
+  std::optional<EdgeColumns> columns_;
   CellReader cells_;
   NameIndex nodes_;
   GraphBuilder builder_{Mirror::implied, true};
@@ -107,14 +113,41 @@ class EdgeReader {
 
 }  // namespace
 
+std::optional<EdgeColumns> find_edge_columns(const Names& header) {
+  const auto find = [&header](std::string_view words) -> std::optional<std::size_t> {
+    for (std::size_t i = 0; i < header.size(); ++i) {
+      if (is_one_of(ascii_lower(header[i]), words)) return i;
+    }
+    return std::nullopt;
+  };
+  const auto from = find("source from src node1 node_1 id1 id_1");
+  const auto to = find("target to dst dest node2 node_2 id2 id_2");
+  auto weight = find("weight w value");
+  if (!from || !to) {
+    const bool named_weight = header.size() == 3 && find("weight") == 2;
+    return named_weight ? std::optional(EdgeColumns{0, 1, 2, 3}) : std::nullopt;
+  }
+  // A third column is the weight by any name, and is refused if it holds no numbers.
+  if (!weight && header.size() == 3 && !header[3 - *from - *to].empty()) weight = 3 - *from - *to;
+  return EdgeColumns{*from, *to, weight, header.size()};
+}
+
 Graph read_edges(Source& source, const InputOptions& options, Notes& notes) {
   const Preview preview(source, options.skip, false);
   const char separator = options.separator != 0 ? options.separator : edge_separator(preview);
   const std::vector<PreviewRow> rows = preview.rows(separator);
   const std::uint64_t heading = options.header ? *options.header : find_heading(rows);
-  if (heading != 0) notes.push_back(fmt::format("took line {} for the header (see --header)", heading));
 
-  EdgeReader reader(options, separator);
+  const auto header =
+      std::find_if(rows.begin(), rows.end(), [&](const PreviewRow& row) { return row.line == heading; });
+  const std::optional<EdgeColumns> columns = header != rows.end() ? find_edge_columns(header->cells) : std::nullopt;
+  if (heading != 0) {
+    const std::string weights = !columns          ? ""
+                                : columns->weight ? ", with weights in " + in_quotes(header->cells[*columns->weight])
+                                                  : ", with no weights";
+    notes.push_back(fmt::format("took line {} for the header{} (see --header)", heading, weights));
+  }
+  EdgeReader reader(options, separator, columns);
   reader.cells().learn(rows);
   Records records(source, separator, preview.first_line());
   BadRows bad_rows(options.skip_bad_rows, notes);

@@ -25,6 +25,10 @@ std::size_t usual_width(const std::vector<PreviewRow>& rows) {
   return best;
 }
 
+std::ptrdiff_t filled(const PreviewRow& row) {
+  return std::count_if(row.cells.begin(), row.cells.end(), [](const std::string& cell) { return !cell.empty(); });
+}
+
 // Tells the rows above the data from the data, by how they differ from the later half of the preview.
 class HeaderFinder {
  public:
@@ -38,10 +42,11 @@ class HeaderFinder {
     // In a short table, only rows with a value in them say what the data look like.
     std::size_t half = usual.size() / 2;
     while (half + 1 < usual.size() && values_in(rows[usual[half]]) == 0) ++half;
+    const bool header_only = usual.size() == 1 && 2 * values_in(rows[usual[0]]) < width_;
     for (std::size_t column = 0; column < width_; ++column) {
       surveys_.push_back(survey_column(rows, usual[half], column, cells));
       const CellKind kind = surveys_.back().kind();
-      if (kind != CellKind::text && kind != CellKind::missing) telling_.push_back(column);
+      if (kind != CellKind::text && kind != CellKind::missing && !header_only) telling_.push_back(column);
     }
   }
 
@@ -84,12 +89,15 @@ class HeaderFinder {
     }));
   }
 
-  bool is_data(const PreviewRow& row) const { return !row.comment && row.cells.size() == width_ && misfits(row) == 0; }
+  bool is_data(const PreviewRow& row) const {
+    return !row.comment && row.cells.size() == width_ && misfits(row) == 0 &&
+           std::any_of(telling_.begin(), telling_.end(),
+                       [&](std::size_t column) { return !row.cells[column].empty(); });
+  }
   bool is_heading(const PreviewRow& row) const { return 2 * misfits(row) > telling_.size(); }
   bool is_title(const PreviewRow& row) const {
     if (row.comment) return true;
-    const auto filled = std::count_if(row.cells.begin(), row.cells.end(), [](auto& cell) { return !cell.empty(); });
-    return cells_.kind(row.cells[0]) == CellKind::text && filled <= 2 && width_ > 2 && !is_data(row);
+    return cells_.kind(row.cells[0]) == CellKind::text && filled(row) <= 2 && width_ > 2 && !is_data(row);
   }
   bool is_units(const PreviewRow& row, const Header& header) const {
     // Units such as "F" and "N" read as values.
@@ -167,8 +175,8 @@ class HeaderFinder {
       if (!complete && (!second_best || row.cells.size() > rows_[*second_best].cells.size())) second_best = i;
       if (!complete || (header && is_bracketed(row))) continue;
       const bool rival = header && rows_[*header].cells.size() == width_;
-      if (rival && values_in(row) != 0) break;
-      if (rival && rows_[*header].line + 1 == row.line) {
+      if (rival && (values_in(row) != 0 || filled(row) < filled(rows_[*header]))) break;
+      if (rival && rows_[*header].line + 1 == row.line && filled(row) == filled(rows_[*header])) {
         throw Error("lines {0} and {1} both look like the header; give --header {0} or --header {1}",
                     rows_[*header].line, row.line);
       }

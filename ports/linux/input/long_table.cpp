@@ -150,6 +150,7 @@ class EntryReader {
       if (!events_) table_.read_values(row, value_column_, &entry.value);
       take(entry);
     });
+    channels_.note_lookalikes(table_.notes());
   }
 
  private:

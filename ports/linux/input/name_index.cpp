@@ -1,6 +1,9 @@
 #include "input/name_index.hpp"
 
+#include <unordered_map>
+
 #include "support/number.hpp"
+#include "support/text.hpp"
 
 namespace bitflock::cli {
 
@@ -18,6 +21,22 @@ std::uint32_t NameIndex::add(std::string_view name, std::uint64_t line) {
   }
   names_.emplace_back(name);
   return next;
+}
+
+void NameIndex::note_lookalikes(Notes& notes) const {
+  // More names than this were not typed.
+  if (by_text_.size() > 50'000) return;
+  std::unordered_map<std::string, const std::string*> first_spelling;
+  for (const std::string& name : names_) {
+    if (by_text_.count(name) == 0) continue;
+    std::string key = folded(name);
+    key.erase(key.find_last_not_of(". ") + 1);
+    const auto [earlier, fresh] = first_spelling.emplace(std::move(key), &name);
+    if (fresh) continue;
+    notes.push_back(fmt::format("kept {} and {} apart, though they differ only in spelling",
+                                in_quotes(*earlier->second), in_quotes(name)));
+    return;
+  }
 }
 
 }  // namespace bitflock::cli

@@ -18,6 +18,9 @@ class NameIndex {
   // `line` is for the message if the name is not UTF-8.
   std::uint32_t add(std::string_view name, std::uint64_t line);
 
+  // Notes names that may be one name typed in two ways, as "Pump" and "pump." are. They stay apart.
+  void note_lookalikes(Notes& notes) const;
+
   std::size_t size() const { return names_.size(); }
   const Names& names() const { return names_; }
   Names take() { return std::move(names_); }

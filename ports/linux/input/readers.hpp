@@ -23,6 +23,15 @@ std::optional<Graph> read_input(Source& source, Format format, const InputOption
 // For where only a matrix will do.
 Graph read_matrix(Source& source, Format format, InputOptions options, Notes& notes);
 
+// Where a header such as "Source,Target,Type,Weight" puts the parts of an edge.
+struct EdgeColumns {
+  std::size_t from = 0;
+  std::size_t to = 1;
+  std::optional<std::size_t> weight;
+  std::size_t count = 0;
+};
+std::optional<EdgeColumns> find_edge_columns(const Names& header);
+
 Graph read_edges(Source& source, const InputOptions& options, Notes& notes);
 Graph read_matrix_market(Source& source, const InputOptions& options);
 Graph read_npy_matrix(Source& source, const InputOptions& options);

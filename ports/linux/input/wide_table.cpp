@@ -30,10 +30,19 @@ bool has_long_keys(const Table& table) {
          2 * std::max(labels[0].size(), labels[1].size()) <= rows.size();
 }
 
+// A short, wide table whose first column gives each row a name of its own.
+bool has_named_rows(const Table& table) {
+  const std::vector<PreviewRow>& rows = table.first_rows();
+  const Column& first = table.columns()[0];
+  if (first.kind != CellKind::text || is_time_name(first.name) || rows.size() < 2) return false;
+  std::set<std::string_view> names;
+  for (const PreviewRow& row : rows) names.insert(row.cells[0]);
+  return names.size() == rows.size() && rows.size() + 1 < std::min<std::size_t>(table.columns().size(), 240);
+}
+
 void refuse_other_layouts(const Table& table) {
   const std::vector<Column>& columns = table.columns();
-  if (columns.size() >= 2 && columns.size() <= 4 && is_one_of(ascii_lower(columns[0].name), "source from src node1") &&
-      is_one_of(ascii_lower(columns[1].name), "target to dst node2")) {
+  if (columns.size() <= 8 && find_edge_columns(table.names())) {
     throw Error("the header looks like an edge list's; give --format edges, or --layout samples");
   }
   for (const Column& column : columns) {
@@ -43,6 +52,8 @@ void refuse_other_layouts(const Table& table) {
                   in_quotes(column.name));
     }
   }
+  if (has_named_rows(table))
+    throw Error("each row has a name, as if it were a channel; give --layout channels or --layout samples");
   if (has_long_keys(table))
     throw Error("each row seems to hold one channel's value; give --layout long or --layout samples");
 }

@@ -43,9 +43,10 @@ std::vector<double> spectrum(Detector& detector) {
   EigenSolver solver;
   check(solver.start(*residual.matrix, vectors, workspace, settings));
   if (solver.solve() == Status::not_finite) return {};
-  std::vector<double> values(count);
-  for (std::uint32_t i = 0; i < count; ++i)
-    values[i] = (solver.value(i) + residual.offset) / (residual.edge + residual.offset);
+  std::vector<double> values;
+  for (std::uint32_t i = 0; i < count && solver.value(i) + residual.offset > 0; ++i) {
+    values.push_back((solver.value(i) + residual.offset) / (residual.edge + residual.offset));
+  }
   return values;
 }
 
@@ -125,11 +126,11 @@ class Plot {
     for (const auto& [colour, path] : paths) svg_.markup(fmt::format("<path stroke=\"{}\" d=\"{}\"/>\n", colour, path));
     svg_.markup("</g>\n");
     svg_.frame({left_, kTop}, side_, side_, {kGrey, 0.5});
-    const bool products = findings_.config.model == Model::ising;
-    heading(left_, fmt::format("{}, ordered by {}",
-                               findings_.is_graph() ? "Weights"
-                               : products           ? "Mean products"
-                                                    : "Correlations",
+    const char* entries = findings_.result.avoiding                ? "Negated relative weights"
+                          : findings_.is_graph()                   ? "Relative weights"
+                          : findings_.config.model == Model::ising ? "Mean products"
+                                                                   : "Correlations";
+    heading(left_, fmt::format("{}, ordered by {}", entries,
                                findings_.result.verdict == Verdict::none ? "the best guess" : "group"));
   }
 
@@ -211,12 +212,12 @@ class Plot {
     const double bottom = kTop + kHeight;
     svg_.line({{column_left_, kTop}, {column_left_, bottom}, {column_left_ + kSideWidth, bottom}}, {kGrey, 1});
     if (spectrum_.empty()) {
-      svg_.text({column_left_ + kSideWidth / 2, kTop + kHeight / 2}, "too little to test", {11, Anchor::middle, kGrey});
+      svg_.text({column_left_ + kSideWidth / 2, kTop + kHeight / 2}, "no pattern to test", {11, Anchor::middle, kGrey});
       return;
     }
     // A square root shows the noise and a pattern a hundred times stronger on one scale.
     const double high = 1.1 * std::max(spectrum_[0], 1.5);
-    const auto height_of = [&](double value) { return bottom - kHeight * std::sqrt(std::max(value, 0.0) / high); };
+    const auto height_of = [&](double value) { return bottom - kHeight * std::sqrt(value / high); };
     svg_.rect({column_left_ + 1, height_of(1)}, kSideWidth - 1, bottom - height_of(1) - 0.5, {0xF0, 0xF0, 0xF0});
     svg_.line({{column_left_, height_of(1)}, {column_left_ + kSideWidth, height_of(1)}}, {kInk, 1, true});
     svg_.text({column_left_ + kSideWidth, height_of(1) - 5}, "noise edge", {10, Anchor::end});

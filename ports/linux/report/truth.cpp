@@ -14,15 +14,21 @@ std::vector<std::uint8_t> read_truth(Source& source, const Names& names) {
   std::vector<std::uint8_t> truth(names.size(), kUnassigned);
   const Preview preview(source, 0, false);
   Records row(source, preview.likely_separator(), preview.first_line());
-  for (bool first = true; row.next(); first = false) {
-    std::string_view name = trimmed(row[0]);
+  std::size_t name_column = 0;
+  while (row.next()) {
+    if (labels.size() == 0 && row.size() == 2 && is_one_of(ascii_lower(trimmed(row[1])), "name channel node"))
+      name_column = 1;
+    if (row.size() <= name_column) throw Error("line {}: expected a group and a name", row.line_number());
+    std::string_view name = trimmed(row[name_column]);
     // The command's own CSV puts an apostrophe before a formula.
     if (starts_with(name, "'") && starts_with(csv_cell(name.substr(1)), "'")) name.remove_prefix(1);
     const std::uint32_t channel = channels.add(name, row.line_number());
-    if (channel >= names.size() || (first && ascii_lower(name) == "name")) continue;
+    if (channel >= names.size()) continue;
     if (row.size() < 2) throw Error("line {}: expected a name and its group", row.line_number());
-    if (trimmed(row[1]).empty()) continue;
-    const std::uint32_t label = labels.add(trimmed(row[1]), row.line_number());
+    const std::string group = folded(trimmed(row[1 - name_column]));
+    const bool header = labels.size() == 0 && is_one_of(group, "group label");
+    if (group.empty() || header || is_one_of(group, "na n/a nan ?")) continue;
+    const std::uint32_t label = labels.add(group, row.line_number());
     if (label >= kMaxGroups) throw Error("line {}: more groups than the limit of {}", row.line_number(), kMaxGroups);
     if (truth[channel] != kUnassigned && truth[channel] != label) {
       throw Error("line {}: {} already has another group", row.line_number(), in_quotes(name));

@@ -5,6 +5,8 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
 #include "support/number.hpp"
 
@@ -104,6 +106,12 @@ std::string xml_text(std::string_view text) {
     }
   }
   return escaped;
+}
+
+std::string folded(std::string_view text) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(std::string(text).c_str())), std::free);
+  return std::string(result != nullptr ? reinterpret_cast<const char*>(result.get()) : text);
 }
 
 std::string ascii_lower(std::string_view text) {

@@ -27,6 +27,9 @@ std::string csv_cell(std::string_view text);
 // Printable, with markup characters as entities.
 std::string xml_text(std::string_view text);
 
+// One spelling for texts that differ only in letter case, or in how Unicode composes them.
+std::string folded(std::string_view text);
+
 std::string ascii_lower(std::string_view text);
 
 inline bool starts_with(std::string_view text, std::string_view start) { return text.substr(0, start.size()) == start; }
