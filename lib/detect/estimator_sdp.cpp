@@ -9,6 +9,7 @@
 #include "bitflock/estimator.hpp"
 #include "detect/estimator_rows.hpp"
 #include "support/resumable.hpp"
+#include "support/scalar.hpp"
 
 namespace bitflock {
 namespace detail {
@@ -38,7 +39,11 @@ void RelaxedMatrix::centre_multiplier(const float* split, const float* fields) {
     sums[member ? 1 : 0] += (2 + problem_->outside) * fields[i];
     anchor_field += member ? anchor_entry(i) : -anchor_entry(i);
   }
-  const float midway = (sums[0] / (channels - size) + sums[1] / size) / 2;
+  const float low = sums[0] / (channels - size);
+  const float high = sums[1] / size;
+  // Without a linear term, the last spin's dual is excess * midway, whose sign noise would decide for close sizes.
+  const float lean = -problem_->outside * (high - low) / (2 * square_root(channels));
+  const float midway = (low + high) / 2 + (excess > 0 ? lean : -lean);
   anchor_offset_ = ((sums[0] + sums[1] - midway * channels) / excess - anchor_field) / (2 * excess) - midway / 2;
 }
 

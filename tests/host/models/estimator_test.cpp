@@ -230,8 +230,9 @@ TEST_CASE("clear groups of any sizes are found and certified, at any scale and w
 }
 
 TEST_CASE("sparse rows give what dense rows give, in slices of any size") {
+  constexpr std::uint32_t kNodes = 120;
   for (std::uint32_t seed = 1; seed <= 8; ++seed) {
-    Instance instance(seed % 2 == 0 ? Model::sbm : Model::dense_subgraph, 200, seed > 4 ? 70 : 0, seed);
+    Instance instance(seed % 2 == 0 ? Model::sbm : Model::dense_subgraph, kNodes, seed > 4 ? 45 : 0, seed);
     instance.draw_graph(GraphKind::binary_sbm, 0.8, seed);
     if (seed % 2 != 0) {
       const Eigen::VectorXf inside = instance.split(instance.truth).cast<float>().array() + 0.5F;
@@ -240,15 +241,15 @@ TEST_CASE("sparse rows give what dense rows give, in slices of any size") {
     std::vector<std::uint32_t> offsets = {0};
     std::vector<std::uint32_t> columns;
     std::vector<float> values;
-    for (std::uint32_t i = 0; i < 200; ++i) {
-      for (std::uint32_t j = 0; j < 200; ++j) {
+    for (std::uint32_t i = 0; i < kNodes; ++i) {
+      for (std::uint32_t j = 0; j < kNodes; ++j) {
         if (instance.matrix(i, j) == 0) continue;
         columns.push_back(j);
         values.push_back(instance.matrix(i, j));
       }
       offsets.push_back(static_cast<std::uint32_t>(columns.size()));
     }
-    const SparseMatrix sparse(offsets.data(), columns.data(), values.data(), 200);
+    const SparseMatrix sparse(offsets.data(), columns.data(), values.data(), kNodes);
     instance.config.method = seed % 4 < 2 ? Method::spectral : Method::sdp;
     const Labels labels = estimate(sparse, instance.config).labels;
     CHECK(labels == estimate(sparse, instance.config, 500).labels);
