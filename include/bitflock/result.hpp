@@ -25,7 +25,9 @@ struct ChannelResult {
   std::uint8_t group = kUnassigned;  // The best guess, whatever the verdict.
   Reason reason = Reason::assigned;
   bool moved = false;     // It left a group that it clearly belonged to, in the latest solve.
-  bool inverted = false;  // With ignore_polarity: it runs against most of its group.
+  // With ignore_polarity, it runs against most of its group. Without, it runs against another group more than with its
+  // own, which bars `settled`.
+  bool inverted = false;
   // Standard errors by which it prefers its group to the next best: below 2 is a toss-up, above 4 is firm.
   float margin = 0;
 };

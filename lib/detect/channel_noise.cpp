@@ -14,14 +14,14 @@ ChannelNoise::ChannelNoise(const ChannelSummary& summary) {
   const float markov_span = 1 / (1 - near);
   const float far = square(summary.far_lag) - (4 * markov_span - 2) / count;
   const float decay = far > 1e-9F ? exponential(logarithm(far / near) * (1.0F / (kFarLag - 1))) : 0;  // phi^2
-  // Slower than a hundredth of the stream is not memory but drift, which the segments measure.
-  const float fitted_span = std::min(1 / (1 - std::min(decay, 0.9999F)), count / 100);
+  // Slower than a thirtieth of the stream is not memory but drift, which the segments measure.
+  const float fitted_span = std::min(1 / (1 - std::min(decay, 0.9999F)), count / 30);
   memory = 1 + 2 * near * std::max(markov_span, fitted_span);
   samples = std::max((count - 1) / memory, 1.0F);
 
   float between = 0;
   for (const float segment : summary.segments) between += segment * segment;
-  const float mean_span = std::max(std::min(2 * markov_span, count / 50), fitted_span / 2);
+  const float mean_span = std::max(std::min(2 * markov_span, count / 50), std::min(fitted_span, count / 200));
   drift = between * count / (1 + 2 * std::max(summary.near_lag, 0.0F) * mean_span);
 }
 

@@ -10,6 +10,8 @@ namespace {
 
 // Fewer channels than this cannot show two groups apart from one.
 constexpr std::uint32_t kFewestToTest = 3;
+// In a stream whose groups have only just emerged, a smaller group could still be hidden.
+constexpr float kAmpleEvidence = 1.3F;
 
 }  // namespace
 
@@ -57,7 +59,7 @@ bool Engine::run(Budget& budget) {
     }
     if (split_ != nullptr) BITFLOCK_AWAIT(run_job(split_, scene_.memory.split, budget));
     BITFLOCK_AWAIT(state_.table.build(scene_, general && config.refine, budget));
-    result.more_groups = false;
+    result.more_groups = scene_.suspect = false;
     for (state_.group = 0; result.evidence > 1 && !result.more_groups && state_.group < scene_.groups; ++state_.group) {
       if (state_.table.size(state_.group) < kFewestToTest) continue;
       BITFLOCK_AWAIT(scene_.source->test(state_.group, budget, state_.evidence));
@@ -112,7 +114,7 @@ void Engine::judge() {
     result.doubt = 1;
     return;
   }
-  const bool fits = result.supported_groups == scene_.groups && !result.more_groups && !result.drift;
+  const bool fits = (result.evidence > kAmpleEvidence || graph() != nullptr) && result.supported_groups == scene_.groups && !result.more_groups && !scene_.suspect && !result.drift;
   result.supported_groups = std::max<std::uint8_t>(result.supported_groups, 2);
   result.verdict = fits && result.doubt <= 1 - scene_.config.confidence ? Verdict::settled : Verdict::tentative;
 }

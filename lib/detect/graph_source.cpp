@@ -43,10 +43,12 @@ Row GraphView::row(std::uint32_t index, float* scratch) const {
 bool GraphSource::prepare(Budget& budget) {
   BITFLOCK_BEGIN(resume_);
   sums_ = {};
+  sums_.smallest = kLargestEntry;
   view_.has_loops = false;
   for (index_ = 0; index_ < scene_.size(); ++index_) BITFLOCK_SPEND(survey(index_));
   // Fourth powers of the entries must stay in range.
   view_.factor = sums_.largest > 1e-36F ? 1 / sums_.largest : 1;
+  evenness_ = square(std::min(sums_.smallest * view_.factor, 1.0F));
   by_degree_ = !scene_.named_model() && std::fabs(sums_.weight) >= 0.2F * sums_.size;
   scene_.matrix = &view_;
   BITFLOCK_END;
@@ -62,6 +64,7 @@ std::uint32_t GraphSource::survey(std::uint32_t node) {
       continue;
     }
     largest = std::max(largest, std::fabs(value));
+    if (value != 0) sums_.smallest = std::min(sums_.smallest, std::fabs(value));
     weight += value;
     size += std::fabs(value);
   }
@@ -165,10 +168,11 @@ std::uint32_t GraphSource::measure_row(std::uint32_t node) {
 
 // With q each row's variance and r^2 the rate at which it spreads along paths, noise keeps the eigenvalues of
 // residual - Diag(q) / r below r - step / r. For a sparse unweighted graph, step is 1 and this is the Bethe Hessian.
+// A step of 0 is safe for any weights, so it fades as they grow unlike.
 void GraphSource::start_search() {
   const std::uint32_t size = scene_.size();
   float* diagonal = scene_.memory.diagonal;
-  const float step = sums_.fourth_power / sums_.variance;
+  const float step = evenness_ * sums_.fourth_power / sums_.variance;
   const float radius =
       square_root(std::max(kernels::dot(diagonal, diagonal, size) / kernels::sum(diagonal, size) - step, step));
   for (std::uint32_t i = 0; i < size; ++i) diagonal[i] = sign_ * square(scene_.vector(0)[i]) - diagonal[i] / radius;

@@ -47,11 +47,12 @@ class GraphSource final : public Source {
   ResumePoint resume_ = 0, look_resume_ = 0;
   bool by_degree_ = false;  // Expected weights follow the degrees, and not just the mean.
   std::uint32_t index_ = 0;
+  float evenness_ = 0;  // The smallest weight over the largest, squared.
   float members_ = 0;
   float sign_ = 1;  // Of the expected weights.
   float avoidance_ = 0;
   struct Sums {
-    float largest, weight, size;    // Of the caller's entries.
+    float smallest, largest, weight, size;    // Of the caller's entries.
     float expected2, expected4;     // Powers of the fitted gains.
     float variance, variance2;      // Of each row's residual, and its square.
     float fourth_power, magnitude;  // Of all residuals; and the squared entries themselves.

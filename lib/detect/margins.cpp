@@ -14,6 +14,8 @@ namespace {
 constexpr float kOddChannel = 0.1F;
 // Splitting one group along its noise gives margins of about 1.6 on average, and more if few channels are picked.
 constexpr float kNoiseMargin = 1.8F;
+// The prior is fitted to the very margins that it judges, which flatters them.
+constexpr float kCaution = 2;
 constexpr float kFaint = 3.5F;
 constexpr float kVeryClear = 20;
 
@@ -36,7 +38,7 @@ bool Margins::run(Scene& scene, GroupTable& table, Budget& budget) {
   }
   BITFLOCK_SPEND(40 * scene.groups * scene.groups);
   count_groups();
-  scene.result.doubt = std::min(1.0F, total_doubt());
+  scene.result.doubt = std::min(1.0F, kCaution * total_doubt());
   BITFLOCK_END;
 }
 
@@ -64,7 +66,7 @@ float Margins::covariance(std::uint32_t first, std::uint32_t second, bool stream
 
 std::uint32_t Margins::measure(std::uint32_t channel) {
   margins()[channel] = leads()[channel] = 0;
-  strengths()[channel] = kFaint;
+  strengths()[channel] = uprights()[channel] = kVeryClear;
   const std::uint32_t own = scene_->labels[channel];
   if (own >= kMaxGroups || !table_->usable(own)) return 30;
   const Row row = table_->focus(channel);
@@ -87,10 +89,16 @@ std::uint32_t Margins::measure(std::uint32_t channel) {
       gap -= 0.5F *
              (own_weight * (table_->mean(own, own) + across) - other_weight * (table_->mean(other, other) + across));
     }
-    const float variance = std::max(noise * (own_variance + square(other_weight) * covariance(other, other, stream) -
-                                             2 * own_weight * other_weight * covariance(own, other, stream)),
-                                    1e-30F);
-    const float z = std::clamp(gap / square_root(variance), -1e6F, 1e6F);
+    const float apart = own_variance + square(other_weight) * covariance(other, other, stream);
+    const float together = 2 * own_weight * other_weight * covariance(own, other, stream);
+    const float variance = std::max(noise * (apart - together), 1e-30F);
+    float z = std::clamp(gap / square_root(variance), -1e6F, 1e6F);
+    if (stream && !scene_->named_model()) {
+      // The margin against being an inverted member of the other group. Between opposed groups it says nothing.
+      const float upright = (2 * score - gap) / square_root(std::max(noise * (apart + together), 1e-30F));
+      if (scene_->signs != nullptr) z = std::min(z, upright);
+      uprights()[channel] = std::min(uprights()[channel], upright - 8 * std::min(together / apart, 0.0F));
+    }
     separation(own, other) += z;
     if (lead_noise == 0 || z < margin) {
       margin = z;
@@ -104,7 +112,8 @@ std::uint32_t Margins::measure(std::uint32_t channel) {
     leads()[channel] = score > 0 ? lead / score : 0;
     lead_fit(own)[0] += lead * score;
     lead_fit(own)[1] += score * score;
-    lead_spread_ += lead * lead - lead_noise;
+    // Among few channels, spread that looks like noise may be real.
+    lead_spread_ += lead * lead - lead_noise * std::max(1 - 8 / static_cast<float>(scene_->result.assigned), 0.0F);
   }
   return row_cost(row) + 900 + 400 * scene_->groups;
 }
@@ -123,7 +132,7 @@ void Margins::fit_prior() {
   lead_spread_ /= scores;
 }
 
-bool Margins::unrelated(std::uint32_t channel) const { return typical_ > kVeryClear && strengths()[channel] < kFaint; }
+bool Margins::unrelated(std::uint32_t channel) const { return typical_ > kVeryClear && strengths()[channel] < kFaint && !inverted(channel); }
 
 // The posterior odds that a channel with this margin belongs elsewhere. Its true margin is drawn from a normal law cut
 // at 0, or for the odd channel from a flat one. Such odds stay valid however often they are looked at.
@@ -150,11 +159,14 @@ void Margins::add_doubt(std::uint32_t channel) {
     return;
   }
   const float against = odds(margin);
-  doubts_[0] += against / (1 + against);
+  doubts_[0] += against / (1 + against) + normal_tail(uprights()[channel] + 3);
   // Where a group's members truly differ, as under a common signal of unequal gains, the border between groups is
   // only as sure as their mean. No number of samples mends that.
-  if (lead_spread_ > 1e-20F)
-    doubts_[0] += normal_tail(leads()[channel] * square_root(table_->size(own) / lead_spread_));
+  if (lead_spread_ < 1e-20F) return;
+  // That mean's error follows Student's law, here in its normal approximation.
+  const float freedom = std::max(static_cast<float>(scene_->result.assigned - scene_->groups), 1.0F);
+  const float ratio = square(std::max(leads()[channel], 0.0F)) * (table_->size(own) - 1) / lead_spread_;
+  doubts_[0] += normal_tail(square_root(freedom * logarithm(1 + std::min(ratio, 1e9F) / freedom)));
 }
 
 float Margins::total_doubt() const {

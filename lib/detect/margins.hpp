@@ -12,6 +12,8 @@ class Margins {
 
   // Whether a channel follows no group, although the others follow theirs very clearly. It adds nothing to the doubt.
   bool unrelated(std::uint32_t channel) const;
+  // Whether it clearly runs against another group more than with its own.
+  bool inverted(std::uint32_t channel) const { return uprights()[channel] < -4; }
 
  private:
   float* margins() const { return scene_->vector(0); }
@@ -19,6 +21,8 @@ class Margins {
   float* leads() const { return scene_->vector(1); }
   // Standard errors by which the channel follows its own group.
   float* strengths() const { return scene_->vector(2); }
+  // And by which it follows that group rather than opposes another.
+  float* uprights() const { return scene_->memory.diagonal; }
   // In the table's spare room: the margins of one group's members against another group, added up, and for each group
   // the sums of lead times score and of squared score.
   float& separation(std::uint32_t own, std::uint32_t other) const {

@@ -17,8 +17,13 @@ constexpr std::uint8_t kMaxSweeps = 16;
 constexpr float kDriftAllowance = 1.3F;
 // A subgroup counts once its own correlation is this share of its group's.
 constexpr float kMaterialShare = 0.3F;
+// A subgroup that noise would mimic one time in twenty is not reported, but bars `settled`.
+constexpr float kSuspicion = 0.2F;
 // Weaker pairs could be two like responses to the shared signal.
 constexpr float kStrongPair = 0.5F;
+
+// Pearson's bound on the kurtosis is met by two-valued channels alone.
+bool two_valued(const ChannelSummary& summary) { return summary.kurtosis < 1.01F * (square(summary.skewness) + 1); }
 
 float entropy(float chance) {
   chance = std::clamp(chance, 1e-7F, 1 - 1e-7F);
@@ -57,7 +62,7 @@ bool StreamTest::run(std::uint32_t group, Budget& budget, float& evidence) {
   scene_.start_pattern_search(2, -1);
   BITFLOCK_AWAIT(scene_.solver.run(budget));
   evidence = 0;
-  if (group != kEveryone && scene_.solver.value(0) < noise_edge(1)) BITFLOCK_FINISH;
+  if (group != kEveryone && scene_.solver.value(0) < noise_edge(1, kSuspicion)) BITFLOCK_FINISH;
 
   for (channel_ = 0; channel_ < size; ++channel_) {
     if (!scene_.in_group(channel_, group)) continue;
@@ -66,7 +71,7 @@ bool StreamTest::run(std::uint32_t group, Budget& budget, float& evidence) {
     BITFLOCK_SPEND(measure_row(channel_));
   }
   evidence = judge();
-  if (scene_.solver.value(0) > noise_edge(1) && 4 * drift_part() > scene_.solver.value(0)) scene_.result.drift = true;
+  if (scene_.solver.value(0) > scene_.noise_edge && 4 * drift_part() > scene_.solver.value(0)) scene_.result.drift = true;
   BITFLOCK_END;
 }
 
@@ -93,6 +98,7 @@ void StreamTest::weigh(std::uint32_t channel) {
     sums_.reliability += trust;
     sums_.reliability_squared += trust * trust;
     sums_.top_reliability = std::max(sums_.top_reliability, trust);
+    sums_.most_samples = std::max(sums_.most_samples, summary.samples);
     sums_.shift += trust * (1.5F - 0.5F / noise.memory) / root;
     // A Poisson quantile for the largest of all pairs, whose steps are (kurtosis - 1) / root high.
     const float rarity = scene_.surprise + logarithm(square(sums_.members));
@@ -150,7 +156,10 @@ void StreamTest::whiten(std::uint32_t channel) {
   const float noise_fit = 2 * square_root(sums_.reliability_squared) + sums_.shift;
   const float belief = 1 - noise_fit / std::max(sums_.shared, noise_fit);
   const float unique = std::max(1 - belief * shared(channel), 0.01F);
-  const float kurtosis = stream_.summary(channel).kurtosis;
+  const ChannelSummary summary = stream_.summary(channel);
+  const float kurtosis = summary.kurtosis;
+  // A shared signal makes rare events come in bursts, and one such sample is a pattern by itself.
+  sums_.bursts += weight / summary.samples * std::min(2 * square(summary.skewness) * shared(channel), 8.0F);
   // No binary channel's variance, given the shared signal, can swing more than this.
   sums_.inflation += weight / kurtosis * (kurtosis + 3) / (4 * unique);
   sums_.inflation_of += weight / kurtosis;
@@ -162,13 +171,10 @@ void StreamTest::whiten(std::uint32_t channel) {
 std::uint32_t StreamTest::measure_row(std::uint32_t channel) {
   const Row row = scene_.row(channel);
   const float *weights = scene_.memory.scale, *own = own_gains(), *outside = outside_gains();
-  const auto residual = [&](std::uint32_t j) {
-    return row.values[j] - own[channel] * own[j] - outside[channel] * outside[j];
-  };
   float total = 0, largest = 0;
   std::uint32_t partner = channel;
   for (std::uint32_t j = 0; j < channel; ++j) {
-    const float entry = square(weights[j] * residual(j));
+    const float entry = square(weights[j] * (row.values[j] - own[channel] * own[j] - outside[channel] * outside[j]));
     total += entry;
     if (entry > largest) {
       largest = entry;
@@ -177,32 +183,42 @@ std::uint32_t StreamTest::measure_row(std::uint32_t channel) {
   }
   sums_.residual_squared += 2 * total * square(weights[channel]);
   if (group_ == kEveryone && partner != channel) {
-    sums_.pair = std::max(sums_.pair, pair_surprise(channel, partner, residual(partner)));
+    sums_.pair = std::max(sums_.pair, pair_surprise(channel, partner, row.values[partner]));
   }
   return row_cost(row) + 2 * kChannelCost;
 }
 
 // The information that two channels share beyond the common signal, as if they were binary with their kurtosis. It
 // finds a tight pair among many channels, and among slow ones, long before an eigenvalue can.
-float StreamTest::pair_surprise(std::uint32_t first, std::uint32_t second, float residual) const {
-  const float unique = square_root(std::max(1 - shared(first), 0.05F) * std::max(1 - shared(second), 0.05F));
-  if (std::fabs(residual) < kStrongPair * unique) return 0;
+float StreamTest::pair_surprise(std::uint32_t first, std::uint32_t second, float correlation) const {
+  const float explained = own_gains()[first] * own_gains()[second], unique = std::max(1 - explained, 0.05F);
+  const float residual = std::min(std::fabs(correlation - explained) / unique, std::fabs(correlation));
+  if (residual < kStrongPair) return 0;
   const ChannelSummary one = stream_.summary(first), other = stream_.summary(second);
-  const float drift = kDriftAllowance * std::fabs(kernels::dot(one.segments, other.segments, kSegments));
-  const float link = std::clamp((std::fabs(residual) - drift) / unique, 0.0F, 1.0F);
-  const float rate = 0.5F - 0.5F * square_root(1 - 4 / (square_root(one.kurtosis * other.kurtosis) + 3));
+  float allowance = kDriftAllowance * std::fabs(kernels::dot(one.segments, other.segments, kSegments));
+  if (two_valued(one)) allowance += std::fabs(square_law(one, first) * square_law(other, second));
+  const float link = std::clamp(residual - allowance / unique, 0.0F, 1.0F);
+  // Given a strong common signal, even fair coins rarely go against it.
+  const float kurtosis = square_root(one.kurtosis * other.kurtosis) + 4 * explained / unique;
+  const float rate = 0.5F - 0.5F * square_root(1 - 4 / (kurtosis + 3));
   const float information =
       entropy(rate) - rate * entropy(rate + link * (1 - rate)) - (1 - rate) * entropy(rate * (1 - link));
   return information * square_root(ChannelNoise(one).samples * ChannelNoise(other).samples);
 }
 
-// A threshold turns one signal into several: the next two terms of its Hermite series follow from the gain and skew.
+// A threshold turns one signal into several. This is the gain of its square, the next term of the Hermite series.
+float StreamTest::square_law(const ChannelSummary& summary, std::uint32_t channel) const {
+  const float gain = square_root(shared(channel));
+  return gain * std::clamp(0.72F * summary.skewness * gain, -1.6F, 1.6F);
+}
+
 void StreamTest::project(std::uint32_t channel) {
   const ChannelSummary summary = stream_.summary(channel);
   const float entry = scene_.pattern()[channel], weighted = entry * scene_.memory.scale[channel];
-  const float gain = square_root(std::min(shared(channel), 1.0F));
-  sums_.square_law += weighted * gain * std::clamp(0.72F * summary.skewness * gain, -1.6F, 1.6F);
-  sums_.cube_law += weighted * 0.7F * gain * gain * gain;
+  sums_.square_law += weighted * square_law(summary, channel);
+  sums_.cube_law += weighted * 0.7F * shared(channel) * square_root(shared(channel));
+  // Channels that missed part of the stream saw the shared signal at a slightly different strength.
+  sums_.absence += weighted * square_root(shared(channel) * 3 * square_root(1 / summary.samples - 1 / sums_.most_samples));
   kernels::axpy(sums_.segments, weighted, summary.segments, kSegments);
   sums_.concentration += square(entry * entry);
 }
@@ -212,28 +228,30 @@ float StreamTest::drift_part() const {
 }
 
 // The larger of the Tracy-Widom quantile and the outlier that one large entry makes.
-float StreamTest::noise_edge(float inflation) const {
-  const float bulk = square_root(sums_.reliability_squared), shift = sums_.shift * inflation;
-  const float stretch = 1 + shift / bulk;
+float StreamTest::noise_edge(float inflation, float surprise) const {
+  // The missing diagonal and the fitted signal take about three channels' worth of noise away.
+  const float bulk = square_root(sums_.reliability_squared * std::max(1 - 3 / sums_.members, 0.25F));
+  const float shift = sums_.shift * inflation + sums_.bursts, stretch = 1 + shift / bulk;
   // The tail falls as exp(-2/3 t^1.5) / (7 t^0.75), and the divisor pays for asking again and again.
-  const float spread =
-      sums_.top_reliability * stretch *
-      exponential(logarithm(square(1.5F * scene_.surprise) * stretch * sums_.top_reliability / bulk) / 3);
-  const float entry = std::max(sums_.coincidence, bulk);
+  const float spread = sums_.top_reliability * stretch * (1 - 1.5F / sums_.members) *
+                       exponential(logarithm(square(1.5F * surprise) * stretch * sums_.top_reliability / bulk) / 3);
+  const float entry = std::max(sums_.coincidence * square_root(surprise / scene_.surprise), bulk);
   return square_root(inflation) * std::max(2 * bulk + shift + spread, entry + bulk * (bulk + shift) / entry);
 }
 
 float StreamTest::judge() const {
   const float top = scene_.solver.value(0);
   const float pure_noise = std::max(square(sums_.reliability) - sums_.reliability_squared, 1e-30F);
-  const float inflation =
-      std::max(std::min((sums_.residual_squared - top * top) / pure_noise, sums_.inflation / sums_.inflation_of), 1.0F);
-  const float pattern = top - drift_part() - square(sums_.square_law) - square(sums_.cube_law);
+  const float swelling = std::min((sums_.residual_squared - top * top) / pure_noise, sums_.inflation / sums_.inflation_of);
+  // Noise that comes in bursts raises the top eigenvalue by more than it raises the entries' variance.
+  const float inflation = 1.04F + 2 * std::max(swelling - 1, 0.0F);
+  scene_.noise_edge = noise_edge(inflation, scene_.surprise);
+  const float pattern = top - drift_part() - square(sums_.square_law) - square(sums_.cube_law) - square(sums_.absence);
   // A named model claims to be exact, so any pattern tells against it.
   const bool material = pattern * sums_.concentration * sums_.members > kMaterialShare * sums_.own;
   if (group_ != kEveryone && !material && !scene_.named_model()) return 0;
+  if (group_ != kEveryone && pattern > noise_edge(inflation, kSuspicion)) scene_.suspect = true;
   const float pair = sums_.pair / (inflation * (scene_.surprise + 1 + logarithm(square(sums_.members))));
-  scene_.noise_edge = noise_edge(inflation);
   return std::max(pattern / scene_.noise_edge, pair);
 }
 

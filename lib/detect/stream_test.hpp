@@ -30,9 +30,10 @@ class StreamTest {
   float update_own_gains();
   void whiten(std::uint32_t channel);
   std::uint32_t measure_row(std::uint32_t channel);
-  float pair_surprise(std::uint32_t first, std::uint32_t second, float residual) const;
+  float pair_surprise(std::uint32_t first, std::uint32_t second, float correlation) const;
+  float square_law(const ChannelSummary& summary, std::uint32_t channel) const;
   void project(std::uint32_t channel);
-  float noise_edge(float inflation) const;
+  float noise_edge(float inflation, float surprise) const;
   float judge() const;
   float drift_part() const;
 
@@ -46,14 +47,15 @@ class StreamTest {
   // Sums over the members. Weights are such that entry (i, j) of the residual has variance r_i r_j in pure noise,
   // where r is the channel's reliability, from 0 to 1.
   struct Sums {
-    float members, reliability, reliability_squared, top_reliability;
-    float shift;                    // Of the edge, for having few samples beside the channels.
+    float members, reliability, reliability_squared, top_reliability, most_samples;
+    float shift, bursts;                    // Of the edge, for having few samples beside the channels.
     float coincidence;              // The largest entry that chance coincidences of rare events may give.
     float shared, own;              // The fitted signals' eigenvalues.
     float inflation, inflation_of;  // A weighted mean: how much the shared signals can swell the noise.
     float residual_squared;
     float pair;                  // The most surprising pair of channels, as a log-likelihood ratio.
     float square_law, cube_law;  // The pattern's share of what thresholds make of a shared signal.
+    float absence;  // Of what shared absences make of it.
     float segments[kSegments];   // And of each segment's means.
     float concentration;         // One over the number of channels in the pattern.
   } sums_ = {};

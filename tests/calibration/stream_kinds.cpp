@@ -24,6 +24,7 @@ Outcome watch(PlantedStream& stream, Config config, std::uint32_t horizon) {
     stream.feed(detector, look - stream.time);
     must(detector.solve());
     const Verdict verdict = detector.result().verdict;
+
     outcome.left_none |= verdict != Verdict::none;
     if (verdict != Verdict::settled) continue;
     outcome.wrong |= detector.misplaced(stream.truth) != 0;
