@@ -26,15 +26,8 @@ class Arena {
   // Uninitialised room for `count` objects; null while counting.
   template <class T>
   constexpr T* take(std::uint64_t count) {
-    // Larger machines start every array on a cache line. The padding is always paid in full, so that the size does
-    // not depend on the buffer's address.
-    constexpr std::size_t kLine = kMicrocontroller ? 0 : 64;
-    const std::uint64_t offset = used_;
-    used_ += ((count * sizeof(T) + kBufferAlignment - 1) & ~std::uint64_t{kBufferAlignment - 1}) + kLine;
-    if (buffer_ == nullptr) return nullptr;
-    unsigned char* start = static_cast<unsigned char*>(buffer_) + offset;
-    if constexpr (kLine != 0) start += -reinterpret_cast<std::uintptr_t>(start) & (kLine - 1);
-    return reinterpret_cast<T*>(start);
+    unsigned char* start = take_bytes(count * sizeof(T));
+    return start != nullptr ? reinterpret_cast<T*>(start) : nullptr;
   }
 
   constexpr std::uint64_t used() const { return used_; }
@@ -43,6 +36,18 @@ class Arena {
   constexpr void cover(const Arena& copy) { used_ = copy.used_ > used_ ? copy.used_ : used_; }
 
  private:
+  // Larger machines start every array on a cache line. The padding is always paid in full, so that the size does not
+  // depend on the buffer's address.
+  [[gnu::noinline]] constexpr unsigned char* take_bytes(std::uint64_t bytes) {
+    constexpr std::size_t kLine = kMicrocontroller ? 0 : 64;
+    const std::uint64_t offset = used_;
+    used_ += ((bytes + kBufferAlignment - 1) & ~std::uint64_t{kBufferAlignment - 1}) + kLine;
+    if (buffer_ == nullptr) return nullptr;
+    unsigned char* start = static_cast<unsigned char*>(buffer_) + offset;
+    if constexpr (kLine != 0) start += -reinterpret_cast<std::uintptr_t>(start) & (kLine - 1);
+    return start;
+  }
+
   void* buffer_ = nullptr;
   std::uint64_t used_ = 0;
 };

@@ -15,6 +15,11 @@ class Budget {
   constexpr void spend(std::uint32_t units) {
     if (!unlimited()) left_ -= units < left_ ? units : left_;
   }
+  // Spends, and tells whether that left nothing.
+  constexpr bool exhaust(std::uint32_t units) {
+    spend(units);
+    return empty();
+  }
   constexpr bool empty() const { return left_ == 0; }
   constexpr bool unlimited() const { return left_ == kUnlimited; }
   constexpr std::uint32_t left() const { return left_; }

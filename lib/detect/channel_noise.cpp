@@ -16,7 +16,7 @@ ChannelNoise::ChannelNoise(const ChannelSummary& summary) {
   const float decay = far > 1e-9F ? exponential(logarithm(far / near) * (1.0F / (kFarLag - 1))) : 0;  // phi^2
   // Slower than a thirtieth of the stream is not memory but drift, which the segments measure.
   const float fitted_span = std::min(1 / (1 - std::min(decay, 0.9999F)), count / 30);
-  memory = 1 + 2 * near * std::max(markov_span, fitted_span);
+  const float memory = 1 + 2 * near * std::max(markov_span, fitted_span);
   samples = std::max((count - 1) / memory, 1.0F);
 
   float between = 0;

@@ -11,7 +11,6 @@ struct ChannelNoise {
 
   // The variance of a correlation is at most 1 / sqrt(samples_i samples_j) (Bartlett's formula).
   float samples;
-  float memory;  // Real samples per independent one.
   // How far the segments' means lie apart, as a chi-square with kSegments - 1 degrees of freedom if nothing drifts.
   float drift;
 };

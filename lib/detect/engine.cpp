@@ -114,7 +114,8 @@ void Engine::judge() {
     result.doubt = 1;
     return;
   }
-  const bool fits = (result.evidence > kAmpleEvidence || graph() != nullptr) && result.supported_groups == scene_.groups && !result.more_groups && !scene_.suspect && !result.drift;
+  const bool fits = (result.evidence > kAmpleEvidence || graph() != nullptr) &&
+                    result.supported_groups == scene_.groups && !result.more_groups && !scene_.suspect && !result.drift;
   result.supported_groups = std::max<std::uint8_t>(result.supported_groups, 2);
   result.verdict = fits && result.doubt <= 1 - scene_.config.confidence ? Verdict::settled : Verdict::tentative;
 }

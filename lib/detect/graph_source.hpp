@@ -52,10 +52,10 @@ class GraphSource final : public Source {
   float sign_ = 1;  // Of the expected weights.
   float avoidance_ = 0;
   struct Sums {
-    float smallest, largest, weight, size;    // Of the caller's entries.
-    float expected2, expected4;     // Powers of the fitted gains.
-    float variance, variance2;      // Of each row's residual, and its square.
-    float fourth_power, magnitude;  // Of all residuals; and the squared entries themselves.
+    float smallest, largest, weight, size;  // Of the caller's entries.
+    float expected2, expected4;             // Powers of the fitted gains.
+    float variance, variance2;              // Of each row's residual, and its square.
+    float fourth_power, magnitude;          // Of all residuals; and the squared entries themselves.
   } sums_ = {};
 };
 

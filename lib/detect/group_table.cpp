@@ -1,5 +1,6 @@
 #include "detect/group_table.hpp"
 
+#include "kernels/label_sums.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -32,14 +33,8 @@ bool GroupTable::build(Scene& scene, bool refine, Budget& budget) {
 
 Row GroupTable::read(std::uint32_t channel) {
   const Row row = scene_->row(channel);
-  const std::uint8_t* labels = scene_->labels;
-  float* by_group = sums();
-  for (std::uint32_t group = 0; group < scene_->groups; ++group) by_group[group] = 0;
-  for (std::uint32_t entry = 0; entry < row.count; ++entry) {
-    const std::uint8_t label = labels[row.column(entry)];
-    if (label < kMaxGroups) by_group[label] += row.values[entry];
-  }
-  own_ = labels[channel];
+  kernels::sum_by_label(row, scene_->labels, sums(), scene_->groups);
+  own_ = scene_->labels[channel];
   return row;
 }
 

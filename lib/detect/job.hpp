@@ -6,15 +6,20 @@
 
 namespace bitflock::detail {
 
-// The body of a Job whose state is an `Object` in its own memory.
+// Out of line, so that its large frame is not on the stack during the solve.
 template <class Object, class Memory>
-bool run_job(Scene& scene, void* buffer, bool first, Budget& budget) {
+[[gnu::noinline]] void begin_job(Scene& scene, void* buffer) {
   static_assert(sizeof(Object) <= sizeof(typename Memory::Object));
   Arena arena(buffer);
   const Memory memory = Memory::carve(arena, scene.config);
-  auto* object =
-      first ? new (memory.object) Object(scene, memory) : std::launder(reinterpret_cast<Object*>(memory.object));
-  return object->run(budget);
+  new (memory.object) Object(scene, memory);
+}
+
+// The body of a Job whose state is an `Object`, which comes first in its memory.
+template <class Object, class Memory>
+bool run_job(Scene& scene, void* buffer, bool first, Budget& budget) {
+  if (first) begin_job<Object, Memory>(scene, buffer);
+  return std::launder(static_cast<Object*>(buffer))->run(budget);
 }
 
 }  // namespace bitflock::detail

@@ -132,7 +132,9 @@ void Margins::fit_prior() {
   lead_spread_ /= scores;
 }
 
-bool Margins::unrelated(std::uint32_t channel) const { return typical_ > kVeryClear && strengths()[channel] < kFaint && !inverted(channel); }
+bool Margins::unrelated(std::uint32_t channel) const {
+  return typical_ > kVeryClear && strengths()[channel] < kFaint && !inverted(channel);
+}
 
 // The posterior odds that a channel with this margin belongs elsewhere. Its true margin is drawn from a normal law cut
 // at 0, or for the odd channel from a flat one. Such odds stay valid however often they are looked at.

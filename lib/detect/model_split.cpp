@@ -5,23 +5,33 @@
 #include "detect/scene.hpp"
 
 namespace bitflock::detail {
+namespace {
 
-bool split_by_model(Scene& scene, void* memory, bool first, Budget& budget) {
+// The model's sizes count every channel, so the estimator labels them all. The scale keeps who took no part.
+std::uint8_t* labels_before(const Scene& scene) { return reinterpret_cast<std::uint8_t*>(scene.memory.scale); }
+
+// Out of line, so that its large frame is not on the stack during the solve.
+[[gnu::noinline]] Estimator* find_estimator(Scene& scene, void* memory, bool first) {
   Arena arena(memory);
   const ModelMemory carved = ModelMemory::carve(arena, scene.config);
-  // The model's sizes count every channel, so the estimator labels them all. The scale keeps who took no part.
-  auto* before = reinterpret_cast<std::uint8_t*>(scene.memory.scale);
   if (first) {
-    for (std::uint32_t i = 0; i < scene.size(); ++i) before[i] = scene.labels[i];
+    for (std::uint32_t i = 0; i < scene.size(); ++i) labels_before(scene)[i] = scene.labels[i];
     new (carved.object) Estimator();
     carved.object->start(*scene.matrix, scene.config, carved.estimator, scene.labels, scene.estimator);
   }
-  if (!carved.object->run(budget)) return false;
+  return carved.object;
+}
+
+}  // namespace
+
+bool split_by_model(Scene& scene, void* memory, bool first, Budget& budget) {
+  Estimator& estimator = *find_estimator(scene, memory, first);
+  if (!estimator.run(budget)) return false;
   for (std::uint32_t i = 0; i < scene.size(); ++i) {
-    if (before[i] >= kMaxGroups) scene.labels[i] = before[i];
+    if (labels_before(scene)[i] >= kMaxGroups) scene.labels[i] = labels_before(scene)[i];
   }
-  scene.result.certified = carved.object->certified();
-  scene.result.unique = carved.object->unique();
+  scene.result.certified = estimator.certified();
+  scene.result.unique = estimator.unique();
   return true;
 }
 

@@ -47,7 +47,7 @@ struct Scene {
   const float* signs = nullptr;  // With ignore_polarity, the +-1 that `matrix` applies to each channel.
   std::uint32_t groups = 0;      // Labels in use lie below this; some may have no members.
   std::uint32_t cursor = 0;
-  bool suspect = false;  // Some group may split further.
+  bool suspect = false;                    // Some group may split further.
   float surprise = 0;                      // -log(1 - confidence)
   float noise_edge = 0, noise_offset = 0;  // Of the latest test; see Residual.
   float term_weights[2] = {};

@@ -20,7 +20,9 @@ constexpr float kMaterialShare = 0.3F;
 // A subgroup that noise would mimic one time in twenty is not reported, but bars `settled`.
 constexpr float kSuspicion = 0.2F;
 // Weaker pairs could be two like responses to the shared signal.
-constexpr float kStrongPair = 0.5F;
+constexpr float kStrongPair = 0.4F;
+// Chance takes a channel's best pair this far past log(channels) at most one time in twenty.
+constexpr float kBeyondChance = 3;
 
 // Pearson's bound on the kurtosis is met by two-valued channels alone.
 bool two_valued(const ChannelSummary& summary) { return summary.kurtosis < 1.01F * (square(summary.skewness) + 1); }
@@ -38,6 +40,7 @@ bool StreamTest::run(std::uint32_t group, Budget& budget, float& evidence) {
   group_ = static_cast<std::uint8_t>(group);
   sums_ = {};
   sums_.members = static_cast<float>(scene_.count_members(group));
+  sums_.chance_pair = logarithm(sums_.members) + kBeyondChance;
   for (channel_ = 0; channel_ < size; ++channel_) {
     BITFLOCK_SPEND(kChannelCost);
     weigh(channel_);
@@ -55,14 +58,15 @@ bool StreamTest::run(std::uint32_t group, Budget& budget, float& evidence) {
     // Stop once the fit's error is far below the noise.
     if (update_own_gains() < 0.02F * square_root(sums_.reliability_squared)) break;
   }
-  for (channel_ = 0; channel_ < size; ++channel_) {
-    BITFLOCK_SPEND(kChannelCost);
-    whiten(channel_);
-  }
+  // The missing diagonal and the fitted signal take about three channels' worth of noise away.
+  sums_.bulk = square_root(sums_.reliability_squared * std::max(1 - 3 / sums_.members, 0.25F));
+  sums_.belief = 1 - (2 * sums_.bulk + sums_.shift) / std::max(sums_.shared, 2 * sums_.bulk + sums_.shift);
+  BITFLOCK_SPEND(9 * pass);
+  for (std::uint32_t i = 0; i < size; ++i) whiten(i);
   scene_.start_pattern_search(2, -1);
   BITFLOCK_AWAIT(scene_.solver.run(budget));
   evidence = 0;
-  if (group != kEveryone && scene_.solver.value(0) < noise_edge(1, kSuspicion)) BITFLOCK_FINISH;
+  if (group != kEveryone && scene_.solver.value(0) < 2 * sums_.bulk + sums_.shift) BITFLOCK_FINISH;
 
   for (channel_ = 0; channel_ < size; ++channel_) {
     if (!scene_.in_group(channel_, group)) continue;
@@ -71,7 +75,8 @@ bool StreamTest::run(std::uint32_t group, Budget& budget, float& evidence) {
     BITFLOCK_SPEND(measure_row(channel_));
   }
   evidence = judge();
-  if (scene_.solver.value(0) > scene_.noise_edge && 4 * drift_part() > scene_.solver.value(0)) scene_.result.drift = true;
+  if (scene_.solver.value(0) > scene_.noise_edge && 4 * drift_part() > scene_.solver.value(0))
+    scene_.result.drift = true;
   BITFLOCK_END;
 }
 
@@ -80,10 +85,13 @@ float StreamTest::shared(std::uint32_t channel) const {
   return square(own_gains()[channel]) + square(outside_gains()[channel]);
 }
 
-// Turns down channels with so few events that one coincidence would outweigh everything else.
-float StreamTest::reliability(const ChannelSummary& summary, const ChannelNoise& noise) const {
-  const float events = square(noise.samples / summary.kurtosis);
-  return events / (events + 9 + noise.samples / (2 * sums_.members));
+// Reliability turns down channels with so few events that one coincidence would outweigh everything else.
+StreamTest::Channel StreamTest::look_at(std::uint32_t channel) const {
+  Channel seen{stream_.summary(channel), 0, 0};
+  const float samples = ChannelNoise(seen.summary).samples, events = square(samples / seen.summary.kurtosis);
+  seen.root_samples = square_root(samples);
+  seen.reliability = events / (events + 9 + samples / (2 * sums_.members));
+  return seen;
 }
 
 // Leaves the squared weight in the scale, and marks the outsiders in the diagonal.
@@ -91,19 +99,14 @@ void StreamTest::weigh(std::uint32_t channel) {
   const bool member = scene_.in_group(channel, group_);
   float weight = 0;
   if (member) {
-    const ChannelSummary summary = stream_.summary(channel);
-    const ChannelNoise noise(summary);
-    const float trust = reliability(summary, noise), root = square_root(noise.samples);
-    weight = trust * root;
-    sums_.reliability += trust;
-    sums_.reliability_squared += trust * trust;
-    sums_.top_reliability = std::max(sums_.top_reliability, trust);
-    sums_.most_samples = std::max(sums_.most_samples, summary.samples);
-    sums_.shift += trust * (1.5F - 0.5F / noise.memory) / root;
-    // A Poisson quantile for the largest of all pairs, whose steps are (kurtosis - 1) / root high.
-    const float rarity = scene_.surprise + logarithm(square(sums_.members));
-    const float quantile = square_root(2 * rarity) + 0.24F * rarity * (summary.kurtosis - 1) / root;
-    sums_.coincidence = std::max(sums_.coincidence, trust * quantile);
+    const Channel seen = look_at(channel);
+    weight = seen.reliability * seen.root_samples;
+    sums_.reliability += seen.reliability;
+    sums_.reliability_squared += square(seen.reliability);
+    sums_.most_samples = std::max(sums_.most_samples, seen.summary.samples);
+    // Dependent samples, and very few, shift it further.
+    sums_.shift += seen.reliability / seen.root_samples *
+                   (1.5F - 0.5F * square(seen.root_samples) / seen.summary.samples + 1 / seen.root_samples);
   }
   scene_.memory.scale[channel] = weight;
   scene_.memory.diagonal[channel] = !member && scene_.assigned(channel) ? 1 : 0;
@@ -149,21 +152,12 @@ float StreamTest::update_own_gains() {
 }
 
 // A strong shared signal leaves less noise. Only as much of it is believed as stands above what noise alone would fit.
+float StreamTest::unique(std::uint32_t channel) const { return std::max(1 - sums_.belief * shared(channel), 0.01F); }
+
 void StreamTest::whiten(std::uint32_t channel) {
   float& weight = scene_.memory.scale[channel];
   scene_.memory.diagonal[channel] = shared(channel);
-  if (weight == 0) return;
-  const float noise_fit = 2 * square_root(sums_.reliability_squared) + sums_.shift;
-  const float belief = 1 - noise_fit / std::max(sums_.shared, noise_fit);
-  const float unique = std::max(1 - belief * shared(channel), 0.01F);
-  const ChannelSummary summary = stream_.summary(channel);
-  const float kurtosis = summary.kurtosis;
-  // A shared signal makes rare events come in bursts, and one such sample is a pattern by itself.
-  sums_.bursts += weight / summary.samples * std::min(2 * square(summary.skewness) * shared(channel), 8.0F);
-  // No binary channel's variance, given the shared signal, can swing more than this.
-  sums_.inflation += weight / kurtosis * (kurtosis + 3) / (4 * unique);
-  sums_.inflation_of += weight / kurtosis;
-  weight = square_root(weight / unique);
+  weight = square_root(weight / unique(channel));
   sums_.own += square(weight * own_gains()[channel]);
 }
 
@@ -183,7 +177,7 @@ std::uint32_t StreamTest::measure_row(std::uint32_t channel) {
   }
   sums_.residual_squared += 2 * total * square(weights[channel]);
   if (group_ == kEveryone && partner != channel) {
-    sums_.pair = std::max(sums_.pair, pair_surprise(channel, partner, row.values[partner]));
+    sums_.pair += std::max(pair_surprise(channel, partner, row.values[partner]) - sums_.chance_pair, 0.0F);
   }
   return row_cost(row) + 2 * kChannelCost;
 }
@@ -191,19 +185,21 @@ std::uint32_t StreamTest::measure_row(std::uint32_t channel) {
 // The information that two channels share beyond the common signal, as if they were binary with their kurtosis. It
 // finds a tight pair among many channels, and among slow ones, long before an eigenvalue can.
 float StreamTest::pair_surprise(std::uint32_t first, std::uint32_t second, float correlation) const {
-  const float explained = own_gains()[first] * own_gains()[second], unique = std::max(1 - explained, 0.05F);
-  const float residual = std::min(std::fabs(correlation - explained) / unique, std::fabs(correlation));
+  const float explained = own_gains()[first] * own_gains()[second], left = std::max(1 - explained, 0.05F);
+  const float residual = std::min(std::fabs(correlation - explained) / left, std::fabs(correlation));
   if (residual < kStrongPair) return 0;
-  const ChannelSummary one = stream_.summary(first), other = stream_.summary(second);
+  const Channel one_seen = look_at(first), other_seen = look_at(second);
+  const ChannelSummary &one = one_seen.summary, &other = other_seen.summary;
   float allowance = kDriftAllowance * std::fabs(kernels::dot(one.segments, other.segments, kSegments));
   if (two_valued(one)) allowance += std::fabs(square_law(one, first) * square_law(other, second));
-  const float link = std::clamp(residual - allowance / unique, 0.0F, 1.0F);
+  const float link = std::clamp(residual - allowance / left, 0.0F, 1.0F);
   // Given a strong common signal, even fair coins rarely go against it.
-  const float kurtosis = square_root(one.kurtosis * other.kurtosis) + 4 * explained / unique;
+  const float kurtosis = square_root(one.kurtosis * other.kurtosis) + 4 * explained / left;
   const float rate = 0.5F - 0.5F * square_root(1 - 4 / (kurtosis + 3));
   const float information =
       entropy(rate) - rate * entropy(rate + link * (1 - rate)) - (1 - rate) * entropy(rate * (1 - link));
-  return information * square_root(ChannelNoise(one).samples * ChannelNoise(other).samples);
+  // For two Markov channels, Bartlett's formula gives the mean of their independent samples.
+  return information * 0.5F * (square(one_seen.root_samples) + square(other_seen.root_samples));
 }
 
 // A threshold turns one signal into several. This is the gain of its square, the next term of the Hermite series.
@@ -212,15 +208,29 @@ float StreamTest::square_law(const ChannelSummary& summary, std::uint32_t channe
   return gain * std::clamp(0.72F * summary.skewness * gain, -1.6F, 1.6F);
 }
 
+// What could fake a pattern matters only on the channels that the pattern lies on.
 void StreamTest::project(std::uint32_t channel) {
-  const ChannelSummary summary = stream_.summary(channel);
-  const float entry = scene_.pattern()[channel], weighted = entry * scene_.memory.scale[channel];
+  const Channel seen = look_at(channel);
+  const ChannelSummary& summary = seen.summary;
+  const float entry = scene_.pattern()[channel], share = entry * entry, explained = shared(channel);
+  const float weighted = entry * scene_.memory.scale[channel], along = weighted * square_root(explained);
   sums_.square_law += weighted * square_law(summary, channel);
-  sums_.cube_law += weighted * 0.7F * shared(channel) * square_root(shared(channel));
+  sums_.cube_law += along * 0.7F * explained;
   // Channels that missed part of the stream saw the shared signal at a slightly different strength.
-  sums_.absence += weighted * square_root(shared(channel) * 3 * square_root(1 / summary.samples - 1 / sums_.most_samples));
+  sums_.absence += along * square_root(3 * square_root(1 / summary.samples - 1 / sums_.most_samples));
   kernels::axpy(sums_.segments, weighted, summary.segments, kSegments);
-  sums_.concentration += square(entry * entry);
+  sums_.concentration += share * share;
+  sums_.top_reliability += share * seen.reliability;
+
+  // A shared signal makes rare events come in bursts, and one such sample is a pattern by itself.
+  const float burstiness = std::min(2 * square(summary.skewness) * explained, 8.0F);
+  sums_.bursts += share * burstiness * std::min(0.25F + 3 * summary.kurtosis / square(seen.root_samples), 1.0F);
+  // Real values may also be loud together, whatever their signs.
+  sums_.most_swelling += share * (two_valued(summary) ? 1 + burstiness : (summary.kurtosis + 3) / 4) / unique(channel);
+  // A Poisson quantile for the largest of all pairs' entries, whose steps are (kurtosis - 1) / root_samples high.
+  const float rarity = scene_.surprise + 2 * (sums_.chance_pair - kBeyondChance);
+  sums_.coincidence += share * seen.reliability *
+                       (square_root(2 * rarity) + 0.24F * rarity * (summary.kurtosis - 1) / seen.root_samples);
 }
 
 float StreamTest::drift_part() const {
@@ -229,9 +239,8 @@ float StreamTest::drift_part() const {
 
 // The larger of the Tracy-Widom quantile and the outlier that one large entry makes.
 float StreamTest::noise_edge(float inflation, float surprise) const {
-  // The missing diagonal and the fitted signal take about three channels' worth of noise away.
-  const float bulk = square_root(sums_.reliability_squared * std::max(1 - 3 / sums_.members, 0.25F));
-  const float shift = sums_.shift * inflation + sums_.bursts, stretch = 1 + shift / bulk;
+  const float bulk = sums_.bulk, shift = sums_.shift * (square_root(inflation) + sums_.bursts),
+              stretch = 1 + shift / bulk;
   // The tail falls as exp(-2/3 t^1.5) / (7 t^0.75), and the divisor pays for asking again and again.
   const float spread = sums_.top_reliability * stretch * (1 - 1.5F / sums_.members) *
                        exponential(logarithm(square(1.5F * surprise) * stretch * sums_.top_reliability / bulk) / 3);
@@ -241,17 +250,18 @@ float StreamTest::noise_edge(float inflation, float surprise) const {
 
 float StreamTest::judge() const {
   const float top = scene_.solver.value(0);
-  const float pure_noise = std::max(square(sums_.reliability) - sums_.reliability_squared, 1e-30F);
-  const float swelling = std::min((sums_.residual_squared - top * top) / pure_noise, sums_.inflation / sums_.inflation_of);
+  // The diagonal, the fit and the top eigenvalue take about seven channels' worth of the entries' noise.
+  const float pure_noise = square(sums_.reliability) * std::max(1 - 7 / sums_.members, 0.2F) + 1e-30F;
+  const float swelling = std::min((sums_.residual_squared - top * top) / pure_noise, sums_.most_swelling);
   // Noise that comes in bursts raises the top eigenvalue by more than it raises the entries' variance.
-  const float inflation = 1.04F + 2 * std::max(swelling - 1, 0.0F);
+  const float inflation = 1.04F + 1.6F * std::max(swelling - 1, 0.0F);
   scene_.noise_edge = noise_edge(inflation, scene_.surprise);
   const float pattern = top - drift_part() - square(sums_.square_law) - square(sums_.cube_law) - square(sums_.absence);
   // A named model claims to be exact, so any pattern tells against it.
   const bool material = pattern * sums_.concentration * sums_.members > kMaterialShare * sums_.own;
   if (group_ != kEveryone && !material && !scene_.named_model()) return 0;
   if (group_ != kEveryone && pattern > noise_edge(inflation, kSuspicion)) scene_.suspect = true;
-  const float pair = sums_.pair / (inflation * (scene_.surprise + 1 + logarithm(square(sums_.members))));
+  const float pair = sums_.pair / (scene_.surprise + sums_.chance_pair - 2 * kBeyondChance + 1 + sums_.members / 20);
   return std::max(pattern / scene_.noise_edge, pair);
 }
 

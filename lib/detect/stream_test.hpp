@@ -18,11 +18,18 @@ class StreamTest {
   bool run(std::uint32_t group, Budget& budget, float& evidence);
 
  private:
+  struct Channel {
+    ChannelSummary summary;
+    float root_samples;  // Of the independent ones.
+    float reliability;   // From 0 to 1.
+  };
+
   // The pool's vectors. Until the search for a pattern, that and the diagonal are free for products.
   float* own_gains() const { return scene_.vector(0); }
   float* outside_gains() const { return scene_.vector(1); }
   float shared(std::uint32_t channel) const;
-  float reliability(const ChannelSummary& summary, const ChannelNoise& noise) const;
+  float unique(std::uint32_t channel) const;
+  Channel look_at(std::uint32_t channel) const;
 
   void weigh(std::uint32_t channel);
   void fit_outside_gains();
@@ -44,20 +51,25 @@ class StreamTest {
   std::uint8_t sweeps_ = 0;
   std::uint32_t channel_ = 0;
 
-  // Sums over the members. Weights are such that entry (i, j) of the residual has variance r_i r_j in pure noise,
-  // where r is the channel's reliability, from 0 to 1.
+  // Weights are such that, in pure noise, the variance of the residual's entry (i, j) is the product of the two
+  // channels' reliabilities.
   struct Sums {
-    float members, reliability, reliability_squared, top_reliability, most_samples;
-    float shift, bursts;                    // Of the edge, for having few samples beside the channels.
-    float coincidence;              // The largest entry that chance coincidences of rare events may give.
-    float shared, own;              // The fitted signals' eigenvalues.
-    float inflation, inflation_of;  // A weighted mean: how much the shared signals can swell the noise.
+    // Over the members.
+    float members, reliability, reliability_squared, most_samples;
+    float bulk;         // Half the edge of the noise's eigenvalues, given many samples.
+    float shift;        // Of that edge, for having few samples beside the channels.
+    float shared, own;  // The fitted signals' eigenvalues.
+    float belief;       // The share of them that is not noise.
     float residual_squared;
-    float pair;                  // The most surprising pair of channels, as a log-likelihood ratio.
-    float square_law, cube_law;  // The pattern's share of what thresholds make of a shared signal.
-    float absence;  // Of what shared absences make of it.
-    float segments[kSegments];   // And of each segment's means.
-    float concentration;         // One over the number of channels in the pattern.
+    float chance_pair;  // A log-likelihood ratio that a channel's best pair seldom reaches by chance.
+    float pair;         // How far the channels' best pairs exceed that, added up.
+    // Means over the pattern's channels.
+    float top_reliability, bursts;
+    float most_swelling;  // Of the noise's variance.
+    float coincidence;    // The largest entry that chance may give.
+    float concentration;  // One over the number of those channels.
+    // The pattern's overlap with what one group can show besides.
+    float square_law, cube_law, absence, segments[kSegments];
   } sums_ = {};
 };
 

@@ -97,7 +97,8 @@ void Tracker::publish(std::uint32_t channel, const Margins& margins) const {
   }
   float margin = scene_->vector(0)[channel];
   record.label = number_of(channel);
-  record.inverted = scene_->signs != nullptr ? (scene_->signs[channel] < 0) != (polarities()[label] < 0) : margins.inverted(channel);
+  record.inverted =
+      scene_->signs != nullptr ? (scene_->signs[channel] < 0) != (polarities()[label] < 0) : margins.inverted(channel);
   if (result.verdict != Verdict::none) {
     if (held(channel)) {
       // A named model's split keeps its sizes, so there only the report of the move waits.

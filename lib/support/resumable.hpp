@@ -12,39 +12,43 @@
 //   BITFLOCK_AWAIT(solver_.run(budget));
 //   BITFLOCK_END;
 //
-// The macros expand to one switch statement. So whatever outlives a pause is a member, no pause sits inside another
-// switch, and no two share a line. A finished job is back at its beginning.
+// The macros expand to one switch statement. So whatever outlives a pause is a member, and no pause sits inside another
+// switch. A finished job is back at its beginning.
 
 #define BITFLOCK_BEGIN(point)                      \
   ::bitflock::ResumePoint& resume_point = (point); \
   switch (resume_point) {                          \
     default:
 
-// Pauses if the budget is empty.
-#define BITFLOCK_PAUSE()       \
-  do {                         \
-    if (budget.empty()) {      \
-      resume_point = __LINE__; \
-      return false;            \
-      case __LINE__:;          \
-    }                          \
-  } while (false)
+// Charges for the work just done or about to be done, and pauses if that emptied the budget.
+#define BITFLOCK_SPEND(units) BITFLOCK_SPEND_AT(units, __COUNTER__ + 1)
 
-// Charges for the work just done, and pauses if that emptied the budget.
-#define BITFLOCK_SPEND(units) \
-  do {                        \
-    budget.spend(units);      \
-    BITFLOCK_PAUSE();         \
-  } while (false)
+// Pauses if the budget is empty.
+#define BITFLOCK_PAUSE() BITFLOCK_SPEND(0)
 
 // Evaluates `done`, a step of another job, once per call until it is true. That job may have emptied the budget with
 // its last piece, in which case the next piece here still runs: follow it with a pause where that piece is large.
-#define BITFLOCK_AWAIT(done)     \
-  do {                           \
-    resume_point = __LINE__;     \
-    [[fallthrough]];             \
-    case __LINE__:               \
-      if (!(done)) return false; \
+#define BITFLOCK_AWAIT(done) BITFLOCK_AWAIT_AT(done, __COUNTER__ + 1)
+
+// Consecutive labels make the switch a table of a byte each.
+#define BITFLOCK_SPEND_AT(units, label) \
+  do {                                  \
+    if (budget.exhaust(units)) {        \
+      resume_point = (label);           \
+      return false;                     \
+      case (label):;                    \
+    }                                   \
+  } while (false)
+
+#define BITFLOCK_AWAIT_AT(done, label) \
+  do {                                 \
+    static_cast<void>(resume_point);   \
+    [[fallthrough]];                   \
+    case (label):                      \
+      if (!(done)) {                   \
+        resume_point = (label);        \
+        return false;                  \
+      }                                \
   } while (false)
 
 #define BITFLOCK_FINISH \

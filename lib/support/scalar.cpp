@@ -31,8 +31,9 @@ float exponential(float x) {
   x = std::clamp(x, -87.0F, 87.0F);
   const auto exponent = static_cast<std::int32_t>(x * (1 / kLogTwo) + (kExponentBias + 0.5F));
   const float rest = x - static_cast<float>(exponent - kExponentBias) * kLogTwo;
-  float series = 1;
-  for (int term = 6; term > 0; --term) series = 1 + series * rest / static_cast<float>(term);
+  static constexpr float kInverseFactorials[] = {1, 1, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120};
+  float series = 1.0F / 720;
+  for (int term = 5; term >= 0; --term) series = series * rest + kInverseFactorials[term];
   return series * float_of(exponent << kMantissaBits);
 }
 

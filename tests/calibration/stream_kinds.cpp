@@ -132,6 +132,7 @@ std::vector<Kind> stream_kinds() {
       kind("independent, rates 1-20%", false, sensors({}, 0, {rare})),
       kind("slow switching", false, switching(0.05F, 0.05F, 0)),
       kind("switching at unlike speeds, with noise", false, switching(0.005F, 0.5F, 0.1F)),
+      kind("switching at very unlike speeds", false, switching(0.001F, 0.5F, 0)),
       kind("Curie-Weiss", false, spins<IsingStream>(1.5F, 1.5F)),
       kind("Curie-Weiss, Glauber", false, spins<GlauberStream>(0.8F, 0.8F)),
       kind("one signal, unequal gains", false, sensors({}, 0, {gains})),

@@ -31,7 +31,7 @@ constexpr StreamSettings stream_settings(const Config& config) {
 
 template <class Totals, class Correlation>
 struct StreamMemory {
-  using Object = Opaque<15, sizeof(Totals) + sizeof(Correlation) + 128>;
+  using Object = Opaque<15, sizeof(Totals) + sizeof(Correlation) + 136>;
 
   Object* object;
   typename Totals::Workspace totals;
