@@ -17,12 +17,17 @@ struct Vectors {
   // A place in a vector: a whole register, or the part of one that is left at the end.
   struct Whole {
     std::size_t at;
+    static Whole within(std::size_t start, std::size_t /*size*/) { return {start}; }
     Floats load(const float* x) const { return Lanes::load(x + at); }
     void store(float* x, Floats value) const { Lanes::store(x + at, value); }
   };
   struct Part {
     std::size_t at;
     std::uint32_t count;
+    static Part within(std::size_t start, std::size_t size) {
+      start = std::min(start, size);
+      return {start, static_cast<std::uint32_t>(std::min(size - start, kCount))};
+    }
     Floats load(const float* x) const { return Lanes::load(x + at, count); }
     void store(float* x, Floats value) const { Lanes::store(x + at, value, count); }
   };
@@ -31,7 +36,7 @@ struct Vectors {
   static void each(std::uint32_t size, Step step) {
     std::size_t at = 0;
     for (; at + kCount <= size; at += kCount) step(Whole{at});
-    if (at < size) step(Part{at, static_cast<std::uint32_t>(size - at)});
+    if (at < size) step(Part::within(at, size));
   }
 
   template <class Step>
@@ -43,7 +48,7 @@ struct Vectors {
       for (std::size_t i = 0; i < 4; ++i) sums[i] = step(Whole{at + i * kCount}, sums[i]);
     }
     for (; at + kCount <= size; at += kCount) sums[0] = step(Whole{at}, sums[0]);
-    if (at < size) sums[1] = step(Part{at, static_cast<std::uint32_t>(size - at)}, sums[1]);
+    if (at < size) sums[1] = step(Part::within(at, size), sums[1]);
     return total(Lanes::fold((sums[0] + sums[1]) + (sums[2] + sums[3])));
   }
 
@@ -76,51 +81,68 @@ struct Vectors {
   }
 
   // The whole of y stays in registers, which saves a small matrix more than reading only half of it would.
+  template <class Place>
   static void small_product(const float* matrix, std::uint32_t size, std::uint32_t stride, std::uint32_t first,
                             std::uint32_t last, const float* x, float* y) {
     constexpr std::size_t kRegisters = kSmallProduct / kCount;
-    Part parts[kRegisters];
+    Place places[kRegisters];
     Floats sums[kRegisters] = {};
 #pragma GCC unroll 8
     for (std::size_t r = 0; r < kRegisters; ++r) {
-      const std::size_t at = std::min<std::size_t>(r * kCount, size);
-      parts[r] = {at, static_cast<std::uint32_t>(std::min(size - at, kCount))};
-      if (first != 0) sums[r] = parts[r].load(y);
+      places[r] = Place::within(r * kCount, size);
+      if (first != 0) sums[r] = places[r].load(y);
     }
-    for (const float* row = matrix + std::size_t{first} * stride; first < last; ++first, row += stride) {
+    // Each panel has sums of its own, so that their latencies overlap.
+    for (std::size_t i = first; i < last;) {
+      Floats panel[kRegisters] = {};
+      for (const std::size_t end = std::min<std::size_t>(i + kProductPanel, last); i < end; ++i) {
 #pragma GCC unroll 8
-      for (std::size_t r = 0; r < kRegisters; ++r)
-        sums[r] = Lanes::multiply_add(Lanes::all(x[first]), parts[r].load(row), sums[r]);
+        for (std::size_t r = 0; r < kRegisters; ++r)
+          panel[r] = Lanes::multiply_add(Lanes::all(x[i]), places[r].load(matrix + i * stride), panel[r]);
+      }
+#pragma GCC unroll 8
+      for (std::size_t r = 0; r < kRegisters; ++r) sums[r] += panel[r];
     }
 #pragma GCC unroll 8
-    for (std::size_t r = 0; r < kRegisters; ++r) {
-      parts[r].count == kCount ? Whole{parts[r].at}.store(y, sums[r]) : parts[r].store(y, sums[r]);
+    for (std::size_t r = 0; r < kRegisters; ++r) places[r].store(y, sums[r]);
+  }
+
+  // kWidth registers of each of a panel's rows: adds them to y, weighted by `own`, and their products with x to `sums`.
+  template <std::size_t kWidth>
+  [[gnu::always_inline]] static void panel_step(const float* panel, std::size_t stride, const float* x, float* y,
+                                                const Floats (&own)[8], Floats (&sums)[8]) {
+    Floats output[kWidth];
+#pragma GCC unroll 4
+    for (std::size_t r = 0; r < kWidth; ++r) {
+      const Floats input = Lanes::load(x + r * kCount);
+      output[r] = Lanes::load(y + r * kCount);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) {
+        Floats entries = Lanes::load(panel + i * stride + r * kCount);
+        asm("" : "+v"(entries));  // Or the compiler loads them twice.
+        sums[i] = Lanes::multiply_add(entries, input, sums[i]);
+        output[r] = Lanes::multiply_add(entries, own[i], output[r]);
+      }
     }
+#pragma GCC unroll 4
+    for (std::size_t r = 0; r < kWidth; ++r) Lanes::store(y + r * kCount, output[r]);
   }
 
   // Each entry left of a panel's diagonal block is read once, and serves both its row and its column.
   static void symmetric_product(const float* matrix, std::uint32_t size, std::uint32_t stride, std::uint32_t first,
                                 std::uint32_t last, const float* x, float* y) {
     static_assert(kProductPanel == 8);
-    if (size <= kSmallProduct) return small_product(matrix, size, stride, first, last, x, y);
+    if (size == kSmallProduct) return small_product<Whole>(matrix, size, stride, first, last, x, y);
+    if (size < kSmallProduct) return small_product<Part>(matrix, size, stride, first, last, x, y);
     for (; first + 8 <= last; first += 8) {
       const float* panel = matrix + std::size_t{first} * stride;
       Floats sums[8] = {}, own[8];
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < 8; ++i) own[i] = Lanes::all(x[first + i]);
       std::size_t at = 0;
-      for (; at + kCount <= first; at += kCount) {
-        const Floats input = Lanes::load(x + at);
-        Floats output[2] = {Lanes::load(y + at), {}};
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < 8; ++i) {
-          Floats entries = Lanes::load(panel + i * stride + at);
-          asm("" : "+v"(entries));  // Or the compiler loads them twice.
-          sums[i] = Lanes::multiply_add(entries, input, sums[i]);
-          output[i % 2] = Lanes::multiply_add(entries, own[i], output[i % 2]);
-        }
-        Lanes::store(y + at, output[0] + output[1]);
-      }
+      // A load waits for any earlier store that has the same place in its page, so stores to y come in rare bursts.
+      for (; at + 4 * kCount <= first; at += 4 * kCount) panel_step<4>(panel + at, stride, x + at, y + at, own, sums);
+      for (; at + kCount <= first; at += kCount) panel_step<1>(panel + at, stride, x + at, y + at, own, sums);
       __m256 folded[8];
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < 8; ++i) {

@@ -27,15 +27,21 @@ template <std::uint32_t kChunk, class Part>
 
 constexpr std::uint32_t kDenseChunk = 2048;
 
-// Four running sums, so that the scattered reads overlap.
-template <class Term>
-float sum_terms(std::uint32_t at, std::uint32_t count, Term term) {
-  const std::uint32_t end = at + count;
-  float total = 0;
-  for (; !kMicrocontroller && at + 4 <= end; at += 4)
-    total += (term(at) + term(at + 1)) + (term(at + 2) + term(at + 3));
-  for (; at < end; ++at) total += term(at);
-  return total;
+// Scattered reads of a long x miss the cache, so each entry also asks for the one `ahead` places on.
+template <bool kWeighted>
+[[gnu::always_inline]] inline float sparse_dot(const float* values, const std::uint32_t* columns, std::uint32_t entries,
+                                               const float* x, std::size_t ahead) {
+  return sum_in_chunks<512>(entries, [=](std::size_t at, std::uint32_t count) {
+    const auto term = [=](std::size_t entry) {
+      if (!kMicrocontroller) __builtin_prefetch(x + columns[entry + ahead]);
+      return kWeighted ? values[entry] * x[columns[entry]] : x[columns[entry]];
+    };
+    const std::size_t end = at + count;
+    float total = 0;
+    for (; !kMicrocontroller && at + 2 <= end; at += 2) total += term(at) + term(at + 1);
+    for (; at < end; ++at) total += term(at);
+    return total;
+  });
 }
 
 }  // namespace
@@ -117,10 +123,18 @@ void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
 
 float dot(const Row& row, const float* x) {
   if (row.columns == nullptr) return dot(row.values, x, row.count);
-  return sum_in_chunks<512>(row.count, [&](std::uint32_t at, std::uint32_t count) {
-    if (row.values == nullptr) return sum_terms(at, count, [&](std::uint32_t e) { return x[row.columns[e]]; });
-    return sum_terms(at, count, [&](std::uint32_t e) { return row.values[e] * x[row.columns[e]]; });
-  });
+  return sparse_dot<true>(row.values, row.columns, row.count, x, 0);
+}
+
+[[gnu::flatten]] void sparse_product(const Row& entries, const std::uint32_t* offsets, std::uint32_t first,
+                                     std::uint32_t last, const float* x, float* y) {
+  constexpr std::uint32_t kAhead = 32;
+  const Row all = entries;
+  for (std::size_t i = first; i < last; ++i) {
+    const std::uint32_t begin = offsets[i], end = offsets[i + 1], ahead = std::min(kAhead, all.count - end);
+    y[i] = all.values != nullptr ? sparse_dot<true>(all.values + begin, all.columns + begin, end - begin, x, ahead)
+                                 : sparse_dot<false>(nullptr, all.columns + begin, end - begin, x, ahead);
+  }
 }
 
 void axpy(float* y, float factor, const Row& row) {

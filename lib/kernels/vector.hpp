@@ -26,13 +26,17 @@ void multiply_each(float* y, const float* a, const float* b, std::uint32_t size)
 // (x, y) = (cosine x + sine y, cosine y - sine x)
 void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size);
 
-// A row times a vector; a sparse row with null values counts as ones.
+// A row times a vector.
 float dot(const Row& row, const float* x);
 // y += factor row
 void axpy(float* y, float factor, const Row& row);
 inline float sum_abs(const Row& row) { return sum_abs(row.values, row.count); }
-// The row's entry in `column`; 0 if it has none.
+// The row's entry in `column`; 0 if it has none. Null values count as ones.
 float entry(const Row& row, std::uint32_t column);
+
+// Rows [first, last) of y = A x, where `offsets` cuts `entries` into rows. Null values count as ones.
+void sparse_product(const Row& entries, const std::uint32_t* offsets, std::uint32_t first, std::uint32_t last,
+                    const float* x, float* y);
 
 // Rows that symmetric_product() takes together.
 inline constexpr std::uint32_t kProductPanel = kMicrocontroller ? 4 : 8;

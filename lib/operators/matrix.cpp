@@ -30,11 +30,11 @@ std::uint32_t DenseMatrix::multiply(Block x, Block y, std::uint32_t cursor, Budg
 std::uint32_t SparseMatrix::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
   std::uint32_t vector = cursor >> 24, index = cursor & 0xFFFFFF;
   while (vector < x.width && size_ != 0) {
-    const std::uint32_t begin = offsets_[index], count = offsets_[index + 1] - begin;
-    y[vector][index] =
-        kernels::dot({values_ != nullptr ? values_ + begin : nullptr, columns_ + begin, count}, x[vector]);
-    budget.spend(2 * kernels::pass_cost(count));
-    if (++index == size_) {
+    const std::uint32_t last = budget.unlimited() ? size_ : index + 1;
+    kernels::sparse_product({values_, columns_, offsets_[size_]}, offsets_, index, last, x[vector], y[vector]);
+    budget.spend(2 * kernels::pass_cost(offsets_[last] - offsets_[index]));
+    index = last;
+    if (index == size_) {
       index = 0;
       ++vector;
     }
