@@ -128,6 +128,7 @@ class SdpSolver {
   std::uint8_t step_ = 0, proofs_ = 0, restarts_ = 0;
   std::uint32_t size_ = 0, index_ = 0, count_ = 0, sweeps_ = 0;
   std::uint32_t age_ = 0, rebalance_at_ = 0;  // In sweeps since grow().
+  std::uint64_t work_ = 0;                    // Of the sweeps, in multiply-adds.
   float strictness_ = 0;                      // Sweeps stop when more would gain less than this many allowed gaps.
   float crowding_ = 0;                        // The least eigenvalue of U'U over the mean.
   float weight_norm_ = 0, first_row_mass_ = 0, shift_scale_ = 1, low_ = 0, high_ = 0;

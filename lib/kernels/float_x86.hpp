@@ -40,7 +40,7 @@ struct Vectors {
   }
 
   template <class Step>
-  static float add_up(std::uint32_t size, Step step) {
+  [[gnu::always_inline]] static float add_up(std::uint32_t size, Step step) {
     Floats sums[4] = {};
     std::size_t at = 0;
     for (; at + 4 * kCount <= size; at += 4 * kCount) {
@@ -53,6 +53,7 @@ struct Vectors {
   }
 
   static float dot(const float* x, const float* y, std::uint32_t size) {
+    if (size == 8) return FixedRows<Lanes8, 8>::dot(x, y);  // The SDP's commonest rank.
     return add_up(size, [=](auto at, Floats sum) { return Lanes::multiply_add(at.load(x), at.load(y), sum); });
   }
 
@@ -69,6 +70,7 @@ struct Vectors {
   }
 
   static void axpy(float* y, float factor, const float* x, std::uint32_t size) {
+    if (size == 8) return FixedRows<Lanes8, 8>::add(y, factor, x);
     each(size, [=](auto at) { at.store(y, Lanes::multiply_add(Lanes::all(factor), at.load(x), at.load(y))); });
   }
 

@@ -18,8 +18,8 @@ template <class Rows>
     rows.add(gradient, -state.weights[index], state.multiplier);
     rows.add(gradient, -state.border[index], state.imbalance);
   }
-  float along = rows.dot(gradient, row) + own;
-  state.dual[index] = static_cast<Precise>(along);
+  float along = rows.dot(gradient, row) + own, before = static_cast<float>(state.dual[index]);
+  state.dual[index] = precise(along);
   state.mass += __builtin_fabsf(along);
   if (!state.moves) return;
 
@@ -27,8 +27,15 @@ template <class Rows>
     const float self = 2 * state.weights[index] * state.border[index];
     own += self;
     along += self;
+    before += self;
   }
-  rows.add(gradient, own - state.overshoot * (along > 0 ? along : 0), row);
+  // Any part of `along` up to a half may be taken off the gradient. Going by the last sweep's spares waiting for it.
+  float part = state.overshoot * before;
+  if (__builtin_expect(!(part >= 0 && 2 * part <= along), 0)) {
+    asm("");  // Keeps this a branch.
+    part = along > 0 ? state.overshoot * along : 0;
+  }
+  rows.add(gradient, own - part, row);
   const float squared = rows.dot(gradient, gradient);
   if (!(squared > 1e-30F)) return rows.combine(gradient, 0, row, 0, row);
   const float length = rows.root(squared);

@@ -17,6 +17,7 @@ constexpr std::uint32_t kFirstRank = 8;
 constexpr std::uint32_t kSmall = 128;
 constexpr std::uint8_t kMaxProofs = 8;  // At one rank, each after ten times stricter sweeps.
 constexpr std::uint8_t kMaxRestarts = 3;
+constexpr std::uint32_t kRowWork = 40;  // A row's update takes as long as this many of its entries.
 
 // Values of strictness_. The dual converges more slowly than the objective, so a proof needs more sweeps.
 constexpr float kRoughly = 30, kWithoutProof = 1, kBeforeProof = 0.03F;
@@ -55,6 +56,7 @@ Status SdpSolver::start(const Operator& matrix, const Workspace& workspace, cons
   has_bound_ = done_ = false;
   restarts_ = 0;
   sweeps_ = 0;
+  if (!kMicrocontroller) work_ = 0;
   shift_scale_ = 1;
   allowance_ = 0;
   status_ = Status::in_progress;
@@ -185,7 +187,9 @@ bool SdpSolver::sweep(Budget& budget) {
   for (index_ = 0; index_ < size_; index_ = count_) {
     BITFLOCK_PAUSE();
     count_ = budget.unlimited() ? size_ : std::min(index_ + kernels::kSweepPanel, size_);
-    budget.spend((30 + 5 * sweep_.rank) * (kernels::sweep(sweep_, *slack_.matrix, index_, count_) + 16));
+    const std::uint32_t entries = kernels::sweep(sweep_, *slack_.matrix, index_, count_);
+    budget.spend((30 + 5 * sweep_.rank) * (entries + 16));
+    if (!kMicrocontroller) work_ += std::uint64_t{sweep_.rank} * (entries + kRowWork * (count_ - index_));
   }
   BITFLOCK_SPEND(2 * kernels::pass_cost(size_));
   total_objective(settings_.balanced ? 2 * kernels::dot(sweep_.multiplier, sweep_.imbalance, sweep_.rank) : 0);
@@ -201,8 +205,11 @@ bool SdpSolver::settled() const {
                         sweep_.mass * imbalance / weight_norm_;
     if (worth > 0.1F * std::max(1.0F, strictness_) * allowed) return false;
   }
+  // While the sweeps have cost less than a large proof, it pays to make surer of it.
+  const bool cheap =
+      !kMicrocontroller && strictness_ <= kBeforeProof && 3 * work_ / size_ < std::uint64_t{size_} * size_;
   constexpr float kRoundingNoise = 5e-14F;  // Overshooting amplifies it.
-  return 0.25F * sweep_.progress * static_cast<float>(age_ + 2) <= strictness_ * allowed ||
+  return 0.25F * sweep_.progress * static_cast<float>(age_ + 2) <= (cheap ? 0.1F : 1) * strictness_ * allowed ||
          sweep_.progress * (1 - 2 * sweep_.overshoot) <= kRoundingNoise * sweep_.mass;
 }
 

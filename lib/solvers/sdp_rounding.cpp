@@ -31,7 +31,7 @@ bool SdpSolver::find_scores(Budget& budget) {
       scores[index_] = kernels::dot(axis, row(index_), rank);
       kernels::axpy(next, scores[index_], row(index_), rank);
     }
-    if (square(kernels::dot(axis, next, rank)) > 0.9999F * kernels::dot(next, next, rank)) break;
+    if (square(kernels::dot(axis, next, rank)) > 0.9995F * kernels::dot(next, next, rank)) break;
   }
   BITFLOCK_END;
 }
