@@ -20,7 +20,10 @@ from tree import ROOT, complaints, finish, sources
 BUILDS = ["lint", "cortex-m4f", "cortex-m0", "aarch64"]
 # And again for each instruction set that it tests for.
 GUARDS = {"cortex-m55": "__ARM_FEATURE_MVE", "aarch64": "__ARM_NEON", "cortex-m4f": "__ARM_FEATURE_DSP|__ARM_ARCH_PROFILE"}
-GCC_ONLY = re.compile(r"-specs=|-fcallgraph-info|-fstack-usage|-Werror")
+# Flags that Clang lacks, and one that makes clang-tidy suspect every constant of a static constructor.
+DROPPED = re.compile(r"-fcallgraph-info|-fdump-|-fno-threadsafe-statics")
+# The static analyser spends seconds on each function with loops unless its search is cut shorter than by default.
+TIDY = ["clang-tidy", "--quiet", *(f"--extra-arg={word}" for word in "-Xclang -analyzer-config -Xclang max-nodes=10000".split())]
 
 
 def compile_commands(build: Path) -> dict[Path, list[str]]:
@@ -44,7 +47,7 @@ def cross_flags(compiler: str, *machine_flags: str) -> list[str]:
 
 
 def flags_of(command: list[str]) -> list[str]:
-    flags = [word for word in command[1 : command.index("-o")] if not GCC_ONLY.match(word)]
+    flags = [word for word in command[1 : command.index("-o")] if not DROPPED.match(word)]
     if Path(command[0]).name.startswith(("arm-", "aarch64-")):
         flags += cross_flags(command[0], *(flag for flag in flags if flag.startswith("-m")))
     return flags
@@ -55,10 +58,9 @@ def readings(path: Path, commands: dict[str, dict[Path, list[str]]]) -> list[lis
     text = path.read_text()
     builds = [build for build in BUILDS if path in commands[build]][:1]
     builds += [build for build, guard in GUARDS.items() if re.search(guard, text) and path in commands[build]]
-    if builds:
-        return [flags_of(commands[build][path]) for build in dict.fromkeys(builds)]
-    # The consumer projects, which are built outside the tree.
-    return [["-std=c99" if path.suffix == ".c" else "-std=c++17", f"-I{ROOT}/include", "-isystem/usr/include/eigen3"]]
+    found = [flags_of(commands[build][path]) for build in dict.fromkeys(builds)]
+    outside = [f"-I{ROOT}/include", "-isystem/usr/include/eigen3"]  # For the consumer projects.
+    return [[*flags, "-std=c99" if path.suffix == ".c" else "-std=c++17"] for flags in found or [outside]]
 
 
 def main() -> None:
@@ -67,7 +69,7 @@ def main() -> None:
     files = [path for path in files if any(part in str(path) for part in sys.argv[2:] or [""])]
     units = sorted((path for path in files if path.suffix in {".c", ".cpp"}), key=lambda path: -path.stat().st_size)
     jobs = [["clang-format", "--dry-run", "--Werror", *map(str, files)]]
-    jobs += [["clang-tidy", "--quiet", str(unit), "--", *flags] for unit in units for flags in readings(unit, commands)]
+    jobs += [[*TIDY, str(unit), "--", *flags] for unit in units for flags in readings(unit, commands)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         finish(len(files), "files", [problem for found in pool.map(complaints, jobs) for problem in found])
 
