@@ -22,12 +22,12 @@ class CountCorrelation final : public Operator {
   struct Workspace {
     float* scales = nullptr;
     float* scaled = nullptr;  // This and the next belong to multiply(), so only one product can be under way.
-    float* sums = nullptr;
+    float* sums = nullptr;    // A microcontroller adds up in the result instead.
   };
 
   static constexpr Workspace carve(Arena& arena, std::uint32_t channels) {
     const std::uint32_t padded = detail::round_up(channels, detail::kLanes);
-    return {arena.take<float>(padded), arena.take<float>(padded), arena.take<float>(padded)};
+    return {arena.take<float>(padded), arena.take<float>(padded + 2), arena.take<float>(kMicrocontroller ? 0 : padded)};
   }
 
   void start(const CountAccumulator& counts, const Workspace& workspace, bool centred = true);

@@ -11,11 +11,12 @@
 namespace bitflock {
 
 // Counts exactly how often each pair of binary channels differs. The counts depend on the samples alone: not on the
-// processor, the batch, or how pushes and flushes are cut. Memory is 2 p^2 + (30 + batch / 8) p bytes for p channels.
+// processor, the batch, or how pushes and flushes are cut. Memory is 2 p^2 + (27 + batch / 8) p bytes for p channels.
 class CountAccumulator final : public Accumulator {
  public:
   struct Workspace {
-    std::uint32_t* counts = nullptr;  // The triangle, a row per detail::Tally, then each channel's latest samples.
+    std::uint32_t* counts = nullptr;  // The triangle, then a row per detail::Tally.
+    std::uint8_t* recent = nullptr;   // Each channel's latest kFarLag samples, the oldest in the lowest bit.
     detail::BitPlane batch;
   };
 
@@ -25,8 +26,9 @@ class CountAccumulator final : public Accumulator {
 
   // For valid settings.
   static constexpr Workspace carve(Arena& arena, const StreamSettings& settings) {
-    const std::uint32_t rows = (detail::kTallies + 1) * detail::round_up(settings.channels, detail::kLanes);
+    const std::uint32_t rows = detail::kTallies * detail::round_up(settings.channels, detail::kLanes);
     return {arena.take<std::uint32_t>(detail::triangle_size(settings.channels) + rows),
+            arena.take<std::uint8_t>(settings.channels),
             detail::BitPlane::carve(arena, settings.channels, batch_of(settings))};
   }
 
@@ -59,7 +61,8 @@ class CountAccumulator final : public Accumulator {
   friend class MomentAccumulator;
 
   static constexpr std::uint32_t batch_of(const StreamSettings& settings) {
-    return settings.batch != 0 ? detail::round_up(settings.batch, 32) : kMicrocontroller ? 256 : 2048;
+    if (settings.batch != 0) return detail::round_up(settings.batch, 32);
+    return !kMicrocontroller ? 2048 : settings.channels <= 64 ? 512 : 256;
   }
 
   std::uint32_t* tally(std::uint32_t row) const { return tallies_ + row * tally_stride_; }
@@ -68,7 +71,7 @@ class CountAccumulator final : public Accumulator {
   bool set_centred(bool centred, Budget& budget);
   void recode(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries, bool centre) const;
   void begin_piece();
-  void tally_piece(std::uint32_t channels);
+  void tally_piece();
   void end_piece();
   void close_group(std::uint32_t group);
   void open_batch();
@@ -77,6 +80,7 @@ class CountAccumulator final : public Accumulator {
   // Differences while samples are taken in. A flush centres them, reversibly: see recode().
   std::uint32_t* triangle_ = nullptr;
   std::uint32_t* tallies_ = nullptr;
+  std::uint8_t* recent_ = nullptr;
   std::uint32_t tally_stride_ = 0;
   detail::BitPlane batch_;
   std::uint32_t pending_ = 0;

@@ -8,7 +8,9 @@ namespace bitflock::detail {
 
 // Approximate Cortex-M4F instructions, for budgets.
 inline constexpr std::uint32_t kTransposeCost = 650;  // Per 32 x 32 bits.
-constexpr std::uint32_t pair_cost(std::uint32_t words) { return words / 8 * 72 + words % 8 * 22; }
+constexpr std::uint32_t pair_cost(std::uint32_t words) {
+  return words / 8 * 72 + (words % 8 == 0 ? 0 : 10 + words % 8 * 14);
+}
 
 constexpr std::uint32_t words_of(std::uint32_t bits) { return (bits + 31) / 32; }
 

@@ -19,7 +19,7 @@ using detail::words_of;
 
 namespace {
 
-constexpr std::uint32_t kTallyChannels = kMicrocontroller ? 16 : 128;  // In one slice.
+constexpr std::uint32_t kTallyChannels = kMicrocontroller ? 8 : 32;  // In one slice.
 constexpr std::uint32_t kHalvingRun = 1024;
 
 // part / whole in units of 2^-32, for part <= whole < 2^31; just under 1 when they are equal.
@@ -47,6 +47,7 @@ Status CountAccumulator::init(const StreamSettings& settings, const Workspace& w
   triangle_ = workspace.counts;
   tallies_ = triangle_ + triangle_size(settings.channels);
   tally_stride_ = detail::round_up(settings.channels, detail::kLanes);
+  recent_ = workspace.recent;
   batch_ = workspace.batch;
   clear();
   return Status::ok;
@@ -54,7 +55,8 @@ Status CountAccumulator::init(const StreamSettings& settings, const Workspace& w
 
 void CountAccumulator::clear() {
   if (kernel_ == nullptr) return;
-  std::fill(triangle_, tally(kTallies + 1), 0);
+  std::fill(triangle_, tally(kTallies), 0);
+  std::fill_n(recent_, settings_.channels, 0);
   timeline_.start(settings_.half_life);
   samples_ = 0;
   centred_rows_ = 0;
@@ -99,19 +101,23 @@ Status CountAccumulator::push_bits(const std::uint8_t* samples, std::size_t coun
 void CountAccumulator::begin_piece() {
   piece_ = std::min(pending_ - tallied_, timeline_.segment_left);
   if (timeline_.history < kFarLag) piece_ = std::min(piece_, timeline_.history == 0 ? 1 : kFarLag - timeline_.history);
-  piece_ = tallied_ % 32 == 0 && piece_ >= 32 ? piece_ & ~31U : std::min(piece_, 32 - tallied_ % 32);
+  piece_ = tallied_ % 32 == 0 && piece_ >= 32 ? std::min(piece_ & ~31U, 32 * kernels::kTallyWords)
+                                              : std::min(piece_, 32 - tallied_ % 32);
 }
 
-void CountAccumulator::tally_piece(std::uint32_t channels) {
+void CountAccumulator::tally_piece() {
   const std::uint32_t weight = timeline_.weight;
-  kernel_->tally({batch_,
-                  tally(kTallies),
-                  tallies_,
+  const std::uint32_t* words = batch_.channel(cursor_) + (tallied_ & ~31U);
+  const std::uint32_t channels = std::min(kTallyChannels, settings_.channels - cursor_);
+  std::uint32_t earlier[kTallyChannels];
+  for (std::uint32_t lane = 0; lane < kTallyChannels; ++lane)
+    earlier[lane] = lane < channels ? std::uint32_t{recent_[cursor_ + lane]} << 24 : 0;
+  kernel_->tally({words,
+                  tallied_ < 32 ? earlier : words - 32,
+                  tallies_ + cursor_,
                   tally_stride_,
-                  cursor_,
-                  std::min(cursor_ + channels, settings_.channels),
-                  tallied_ / 32,
-                  words_of(tallied_ + piece_),
+                  channels,
+                  words_of(piece_),
                   piece_ >= 32 ? ~0U : ((1U << piece_) - 1) << tallied_ % 32,
                   {weight, timeline_.history > 0 ? weight : 0, timeline_.history == kFarLag ? weight : 0}});
 }
@@ -125,15 +131,16 @@ void CountAccumulator::end_piece() {
   }
 }
 
-// Keeps each channel's latest 32 samples for the next batch's lags, before encoding scrambles them.
+// Keeps each channel's latest samples for the next batch's lags, before encoding scrambles them.
 void CountAccumulator::close_group(std::uint32_t group) {
+  static_assert(kFarLag == 8);
   const std::uint32_t words = words_of(pending_), padding = 32 * words - pending_;
-  std::uint32_t* history = tally(kTallies) + 32 * group;
-  const std::uint32_t* last = batch_.group(group) + 32 * (words - 1);
-  const std::uint32_t* before = words > 1 ? last - 32 : history;
-  const std::uint32_t lanes = std::min<std::uint32_t>(32, tally_stride_ - 32 * group);
+  std::uint8_t* const recent = recent_ + 32 * group;
+  const std::uint32_t* const last = batch_.group(group) + 32 * (words - 1);
+  const std::uint32_t lanes = std::min<std::uint32_t>(32, settings_.channels - 32 * group);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-    history[lane] = last[lane] << padding | before[lane] >> 1 >> (31 - padding);
+    const std::uint32_t before = words > 1 ? (last - 32)[lane] : std::uint32_t{recent[lane]} << 24;
+    recent[lane] = static_cast<std::uint8_t>((last[lane] << padding | before >> 1 >> (31 - padding)) >> 24);
   }
   kernel_->encode(batch_.group(group), words);
 }
@@ -156,7 +163,7 @@ bool CountAccumulator::update(Budget& budget) {
     begin_piece();
     for (cursor_ = 0; cursor_ < channels; cursor_ += kTallyChannels) {
       BITFLOCK_PAUSE();
-      tally_piece(kTallyChannels);
+      tally_piece();
       budget.spend(kTallyChannels * (70 + 40 * words_of(piece_)));
     }
   }

@@ -14,6 +14,19 @@ namespace {
   __atomic_store_n(&shared, value, __ATOMIC_RELEASE);
 }
 
+// A call to a microcontroller's memcpy would cost more than the whole push.
+[[gnu::always_inline]] inline void copy_sample(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
+  for (; bytes >= 8; to += 8, from += 8) {
+#pragma GCC unroll 8
+    for (std::uint32_t index = 0; index < 8; ++index) to[index] = from[index];
+    if ((bytes -= 8) == 0) return;
+  }
+  do {
+    --bytes;
+    to[bytes] = from[bytes];
+  } while (bytes != 0);
+}
+
 constexpr std::size_t kMaxBytes = 0x7FFFFFFF;
 
 }  // namespace
@@ -38,7 +51,7 @@ bool SampleQueue::push(const std::uint8_t* sample) {
     drop(1);
     return false;
   }
-  std::memcpy(slot, sample, bytes);
+  copy_sample(slot, sample, bytes);
   publish(head_, next);
   return true;
 }

@@ -23,7 +23,8 @@ class CountSnapshot final : public detail::Restorable {
     detail::Encoder encoder(writer);
     encoder.begin(SnapshotKind::counts, counts_, counts_.timeline_, attachment);
     for (std::uint32_t channel = 0; channel < channels; ++channel) {
-      for (std::uint32_t row = 0; row <= kTallies; ++row) encoder.transfer(counts_.tally(row)[channel]);
+      for (std::uint32_t row = 0; row < kTallies; ++row) encoder.transfer(counts_.tally(row)[channel]);
+      encoder.transfer(std::uint32_t{counts_.recent_[channel]});
     }
     std::for_each(counts_.triangle_, counts_.tallies_, [&](std::uint32_t entry) { encoder.transfer(entry); });
     counts_.flush(unlimited_);
@@ -54,11 +55,11 @@ class CountSnapshot final : public detail::Restorable {
     for (std::uint32_t channel = 0; channel < channels; ++channel) {
       std::uint32_t record[kTallies + 1];
       for (std::uint32_t& word : record) word = decoder.word();
-      if (!detail::plausible(record, timeline.tallies)) return false;
+      if (!detail::plausible(record, timeline.tallies) || record[kTallies] > 0xFF) return false;
       ones[channel] = record[kTotal];
       if (!plan || plan->other_is_empty()) continue;
       plan->add_tallies(counts_.tallies_ + channel, counts_.tally_stride_, record);
-      counts_.tally(kTallies)[channel] = record[kTallies];
+      counts_.recent_[channel] = static_cast<std::uint8_t>(record[kTallies]);
     }
 
     // Two channels cannot differ more, or less, often than their ones allow. Halving leaves the counts a little apart.

@@ -7,19 +7,43 @@
 
 // The loops over bits that the count kernels share. Each lane works on one channel. An `Isa` supplies:
 //   kWidth           lanes
-//   count(x)         ones in x, in a form of which eight can be added
+//   count(x)         ones in x, in a form of which kTallyWords can be added
 //   total(counts)    such a sum as one number a lane
-//   distance(a, b)   bits that differ between a chunk of broadcast words and the chunk of a plane that starts at b
+//   distance(chunks) bits that differ between two chunks
 
 namespace bitflock::kernels {
 namespace {
 
 inline constexpr std::uint32_t kChunkWords = 8;
 
+// Copies the first `taken` bytes of `count` samples that lie `bytes` apart.
+template <bool aligned = false>
+BITFLOCK_INLINE void gather(const std::uint8_t* data, std::uint32_t bytes, std::uint32_t taken, std::uint32_t* out,
+                            std::uint32_t count) {
+  const std::uint32_t* const end = out + count;
+  do {
+    *out++ = load_word(aligned ? static_cast<const std::uint8_t*>(__builtin_assume_aligned(data, 4)) : data, taken);
+    data += bytes;
+  } while (out != end);
+}
+
 inline void scatter_words(const std::uint8_t* samples, std::uint32_t count, std::uint32_t bytes, BitPlane plane,
                           std::uint32_t first) {
-  for (std::uint32_t index = first; index < first + count; ++index, samples += bytes) {
-    scatter_one(samples, bytes, plane, index);
+  // Runs of samples stay in the cache while each group takes its word from them.
+  const std::uint32_t longest = kMicrocontroller ? count : 64;
+  for (std::uint32_t run = 0; count > 0; count -= run, first += run, samples += run * bytes) {
+    run = count < longest ? count : longest;
+    std::uint32_t* out = plane.words + first;
+    for (std::uint32_t offset = 0; offset < bytes; offset += 4, out += plane.stride) {
+      const std::uint8_t* data = samples + offset;
+      if (bytes - offset < 4) {
+        gather(data, bytes, bytes - offset, out, run);
+      } else if (!kCompact && !kUnalignedWords && (reinterpret_cast<std::uintptr_t>(data) | bytes) % 4 == 0) {
+        gather<true>(data, bytes, 4, out, run);
+      } else {
+        gather(data, bytes, 4, out, run);
+      }
+    }
   }
 }
 
@@ -71,6 +95,16 @@ void transpose_blocks(std::uint32_t* group, std::uint32_t words) {
   }
 }
 
+inline void transpose_plainly(std::uint32_t* group, std::uint32_t words) {
+  for (; words > 0; --words, group += 32) {
+    for (std::uint32_t step = 16, mask = 0xFFFF; step > 0; step /= 2, mask ^= mask << step) {
+      for (std::uint32_t index = 0; index < 32; ++index) {
+        if ((index & step) == 0) swap_fields(group[index], group[index + step], step, mask);
+      }
+    }
+  }
+}
+
 // Two rounds on four words at a time, for processors with few registers.
 template <std::uint32_t step>
 BITFLOCK_INLINE void swap_quartet(std::uint32_t* words) {
@@ -83,6 +117,7 @@ BITFLOCK_INLINE void swap_quartet(std::uint32_t* words) {
 }
 
 inline void transpose_words(std::uint32_t* group, std::uint32_t words) {
+  if constexpr (kCompact) return transpose_plainly(group, words);
   for (; words > 0; --words, group += 32) {
     for (std::uint32_t* word = group; word != group + 8; ++word) swap_quartet<8>(word);
     for (std::uint32_t* word = group; word != group + 32; word += 4) swap_quartet<1>(word);
@@ -93,52 +128,58 @@ inline void transpose_words(std::uint32_t* group, std::uint32_t words) {
   }
 }
 
-template <class Isa>
-void tally(const TallyJob& job) {
+template <class Isa, bool masked>
+[[gnu::noinline]] void tally_words(const TallyJob& job) {
   constexpr std::uint32_t kWidth = Isa::kWidth;
   using Vector = Words<kWidth>;
-  const Vector mask = broadcast<kWidth>(job.mask);
-  for (std::uint32_t channel = job.first_channel; channel < job.end_channel; channel += kWidth) {
-    const std::uint32_t* word = job.plane.channel(channel) + 32 * job.first_word;
-    Vector previous = load<kWidth>(job.first_word == 0 ? job.history + channel : word - 32);
-    for (std::uint32_t left = job.end_word - job.first_word; left > 0;) {
-      const std::uint32_t run = left < kChunkWords ? left : kChunkWords;
-      Vector counts[3] = {};
-      for (const std::uint32_t* end = word + 32 * run; word != end; word += 32) {
-        const Vector bits = load<kWidth>(word);
-        counts[0] += Isa::count(bits & mask);
-        counts[1] += Isa::count((bits ^ (bits << 1) ^ (previous >> 31)) & mask);
-        counts[2] += Isa::count((bits ^ (bits << kFarLag) ^ (previous >> (32 - kFarLag))) & mask);
-        previous = bits;
-      }
-      BITFLOCK_UNROLL
-      for (std::uint32_t kind = 0; kind < 3; ++kind) {
-        std::uint32_t* out = job.tallies + kind * job.tally_stride + channel;
-        store(out, load<kWidth>(out) + Isa::total(counts[kind]) * job.weights[kind]);
-      }
-      left -= run;
-    }
+  const Vector mask = broadcast<kWidth>(masked ? job.mask : ~std::uint32_t{0});
+  for (std::uint32_t channel = 0; channel < job.channels; channel += kWidth) {
+    const std::uint32_t* word = job.words + channel;
+    const std::uint32_t* const end = word + 32 * job.count;
+    Vector previous = load<kWidth>(job.previous + channel), ones = {}, near = {}, far = {};
+    Isa isa;
+    do {
+      const Vector bits = load<kWidth>(word);
+      far = pinned(far + isa.count(pinned(bits ^ (bits << kFarLag) ^ (previous >> (32 - kFarLag))) & mask));
+      near = pinned(near + isa.count(pinned(bits ^ (bits << 1) ^ (previous >> 31)) & mask));
+      ones = pinned(ones + isa.count(bits & mask));
+      previous = bits;
+    } while ((word += 32) != end);
+    std::uint32_t* out = job.tallies + channel;
+    const std::uint32_t stride = job.tally_stride;
+    store(out, load<kWidth>(out) + isa.total(ones) * job.weights[0]);
+    store(out + stride, load<kWidth>(out + stride) + isa.total(near) * job.weights[1]);
+    store(out + 2 * stride, load<kWidth>(out + 2 * stride) + isa.total(far) * job.weights[2]);
   }
+}
+
+template <class Isa>
+void tally(const TallyJob& job) {
+  if (kCompact || job.mask != ~0U) return tally_words<Isa, true>(job);
+  tally_words<Isa, false>(job);
 }
 
 // Carry-save counting of the bits in which two chunks differ, with part of the adders' work done once per channel
 // instead of once per pair. Three full adders in a chain reduce words 0 to 6 to a sum and three carries. An adder with
 // inputs (s, a, b) has the sum s' = s ^ a ^ b, and with p = a ^ b and q = a ^ s its carry is (p | q) ^ s', or equally
 // (q & ~p) ^ s. The last sum and every p and q are linear in the words, so each is one XOR of two encoded chunks.
+template <std::uint32_t width, std::uint32_t stride>
+BITFLOCK_INLINE void encode_chunk(std::uint32_t* chunk) {
+  Words<width> sum = load<width>(chunk);
+  BITFLOCK_UNROLL
+  for (std::uint32_t word = 1; word < 7; word += 2) {
+    const Words<width> a = load<width>(chunk + word * stride), p = a ^ load<width>(chunk + (word + 1) * stride);
+    store(chunk + (word - 1) * stride, p);
+    store(chunk + word * stride, a ^ sum);
+    sum ^= p;
+  }
+  store(chunk + 6 * stride, sum);
+}
+
 template <std::uint32_t width>
 void encode_carry_save(std::uint32_t* group, std::uint32_t words) {
   for (; words >= kChunkWords; words -= kChunkWords, group += 32 * kChunkWords) {
-    for (std::uint32_t* chunk = group; chunk != group + 32; chunk += width) {
-      Words<width> sum = load<width>(chunk);
-      BITFLOCK_UNROLL
-      for (std::uint32_t adder = 0; adder < 3; ++adder) {
-        const Words<width> a = load<width>(chunk + 64 * adder + 32), p = a ^ load<width>(chunk + 64 * adder + 64);
-        store(chunk + 64 * adder + 32, p);
-        store(chunk + 64 * adder + 64, a ^ sum);
-        sum ^= p;
-      }
-      store(chunk, sum);
-    }
+    for (std::uint32_t* chunk = group; chunk != group + 32; chunk += width) encode_chunk<width, 32>(chunk);
   }
 }
 
@@ -147,65 +188,119 @@ struct Digits {
   Vector ones, more_ones, twos, fours;
 };
 
-template <std::uint32_t width>
-BITFLOCK_INLINE Digits<Words<width>> carry_save(const Words<width> (&own)[kChunkWords], const std::uint32_t* other) {
-  using Vector = Words<width>;
-  const Vector p2 = own[3] ^ load<width>(other + 96), q2 = own[4] ^ load<width>(other + 128);
-  const Vector first_two = ((own[1] ^ load<width>(other + 32)) | (own[2] ^ load<width>(other + 64))) ^ (q2 & ~p2);
-  const Vector p3 = own[5] ^ load<width>(other + 160), q3 = own[6] ^ load<width>(other + 192);
-  const Vector unequal = first_two | ((p2 | q2) ^ (q3 & ~p3));
-  const Vector sum = own[0] ^ load<width>(other);
-  const Vector twos = first_two ^ (p3 | q3) ^ sum;
-  return {sum, own[7] ^ load<width>(other + 224), twos, unequal ^ twos};
+template <class Vector>
+struct Two {
+  Vector first, second;
+};
+
+// `chunks.next()` gives the XOR of the next two words of two encoded chunks.
+template <class Vector, class Chunks>
+BITFLOCK_INLINE Digits<Vector> carry_save(Chunks& chunks) {
+  const auto [p1, q1] = chunks.next();
+  const Vector any1 = pinned(p1 | q1);
+  const auto [p2, q2] = chunks.next();
+  const Vector only2 = pinned(q2 & ~p2), carries12 = pinned(any1 ^ only2), any2 = pinned(p2 | only2);
+  const auto [p3, q3] = chunks.next();
+  const Vector only3 = pinned(q3 & ~p3), unequal = pinned(carries12 | (any2 ^ only3)),
+               partial = pinned(carries12 ^ (p3 | only3));
+  const auto [sum, last] = chunks.next();
+  const Vector twos = pinned(partial ^ sum);
+  return {sum, last, twos, pinned(unequal ^ twos)};
 }
 
 template <class Vector>
-BITFLOCK_INLINE Vector byte_counts(const Digits<Vector>& digits) {
-  return add_nibbles(nibble_counts(digits.ones) + nibble_counts(digits.more_ones)) +
-         (add_nibbles(nibble_counts(digits.twos) + (nibble_counts(digits.fours) << 1)) << 1);
+BITFLOCK_INLINE Vector byte_counts(const Digits<Vector>& digits, const Swar<Vector>& swar) {
+  const Vector ones = pinned(swar.nibbles(digits.ones) + swar.nibbles(digits.more_ones));
+  const Vector twos = pinned(swar.nibbles(digits.twos) + (swar.nibbles(digits.fours) << 1));
+  const Vector low = swar.add_nibbles(ones);
+  return pinned(low + (swar.add_nibbles(twos) << 1));
 }
 
-// Adds the distances over `words` words, a chunk or one, from one channel to the `count` channels at `other`.
-template <class Isa, std::uint32_t words>
-[[gnu::noinline]] void add_distances(const std::uint32_t* channel, const std::uint32_t* other, std::uint32_t* out,
-                                     std::uint32_t count, std::uint32_t weight) {
-  constexpr std::uint32_t kWidth = Isa::kWidth;
-  Words<kWidth> own[words];
-  BITFLOCK_UNROLL
-  for (std::uint32_t word = 0; word < words; ++word) own[word] = broadcast<kWidth>(channel[32 * word]);
-  const std::uint32_t* const end = out + count;
-  do {
-    Words<kWidth> distance;
-    if constexpr (words == 1) {
-      distance = Isa::total(Isa::count(own[0] ^ load<kWidth>(other)));
-    } else {
-      distance = Isa::distance(own, other);
-    }
-    if constexpr (kWidth > 1) distance = keep_first<kWidth>(distance, static_cast<std::int32_t>(end - out));
-    store(out, load<kWidth>(out) + distance * weight);
-    other += kWidth;
-    out += kWidth;
-  } while (out < end);
+// A chunk of broadcast words against the chunks of neighbouring channels in a plane.
+template <std::uint32_t width>
+struct LaneChunks {
+  const Words<width>* own;
+  const std::uint32_t* other;
+
+  BITFLOCK_INLINE Two<Words<width>> next() {
+    own += 2, other += 64;
+    return {own[-2] ^ load<width>(other - 64), own[-1] ^ load<width>(other - 32)};
+  }
+};
+
+// Part of a row of differences: one channel against the first channels of a group.
+struct Strip {
+  const std::uint32_t* own;  // The channel's group and the other, at the same word.
+  const std::uint32_t* other;
+  std::uint32_t lane;  // Of the channel in its group.
+  std::uint32_t* out;
+  const std::uint32_t* end;
+  std::uint32_t weight;
+};
+
+template <std::uint32_t width>
+BITFLOCK_INLINE void add_weighted(std::uint32_t* out, const std::uint32_t* end, Words<width> distances,
+                                  std::uint32_t weight) {
+  if constexpr (width > 1) distances = keep_first<width>(distances, static_cast<std::int32_t>(end - out));
+  store(out, load<width>(out) + distances * weight);
 }
 
 template <class Isa>
-void add_differences(const DifferenceJob& job) {
-  std::uint32_t* out = job.triangle;
-  for (std::uint32_t row = job.first_row; row < job.end_row; out += row, ++row) {
-    for (std::uint32_t column = 0; column < row; column += 32) {
-      const std::uint32_t count = row - column < 32 ? row - column : 32;
-      const std::uint32_t* own = job.rows.channel(row);
-      const std::uint32_t* other = job.columns.group(column / 32);
-      std::uint32_t word = 0;
-      for (; word + kChunkWords <= job.words; word += kChunkWords) {
-        add_distances<Isa, kChunkWords>(own + 32 * word, other + 32 * word, out + column, count, job.weight);
-      }
-      for (; word < job.words; ++word) {
-        add_distances<Isa, 1>(own + 32 * word, other + 32 * word, out + column, count, job.weight);
-      }
+[[gnu::noinline]] void add_chunk(const Strip& strip) {
+  constexpr std::uint32_t kWidth = Isa::kWidth;
+  auto [own_group, other, lane, out, end, weight] = strip;
+  Words<kWidth> own[kChunkWords];
+  BITFLOCK_UNROLL
+  for (std::uint32_t word = 0; word < kChunkWords; ++word) own[word] = broadcast<kWidth>(own_group[32 * word + lane]);
+  do {
+    add_weighted<kWidth>(out, end, Isa::distance({own, other}), weight);
+    other += kWidth;
+  } while ((out += kWidth) < end);
+}
+
+// For fewer words than a chunk, which are not encoded.
+template <class Isa>
+[[gnu::noinline]] void add_words(const Strip& strip, std::uint32_t words) {
+  constexpr std::uint32_t kWidth = Isa::kWidth;
+  auto [own, other, lane, out, end, weight] = strip;
+  own += lane;
+  Isa isa;
+  do {
+    Words<kWidth> counts = {};
+    std::uint32_t word = 32 * words;
+    do {
+      word -= 32;
+      counts += isa.count(load<kWidth>(other + word) ^ own[word]);
+    } while (word != 0);
+    add_weighted<kWidth>(out, end, isa.total(counts), weight);
+    other += kWidth;
+  } while ((out += kWidth) < end);
+}
+
+// `add_rest` takes the words that do not fill a chunk of `chunk_words`.
+template <std::uint32_t chunk_words, auto add_whole, auto add_rest>
+void add_strips(const DifferenceJob& job) {
+  Strip strip;
+  strip.out = job.triangle;
+  strip.weight = job.weight;
+  for (std::uint32_t row = job.first_row; row < job.end_row; ++row) {
+    const std::uint32_t* const own = job.rows.group(row / 32);
+    const std::uint32_t* other = job.columns.words;
+    strip.lane = row % 32;
+    for (std::uint32_t* const row_end = strip.out + row; strip.out != row_end; other += job.columns.stride) {
+      std::uint32_t* const end = row_end - strip.out > 32 ? strip.out + 32 : row_end;
+      strip.own = own, strip.other = other, strip.end = end;
+      std::uint32_t words = job.words;
+      for (; words >= chunk_words; words -= chunk_words, strip.own += 32 * chunk_words, strip.other += 32 * chunk_words)
+        add_whole(strip);
+      if (words != 0) add_rest(strip, words);
+      strip.out = end;
     }
   }
 }
+
+template <class Isa>
+inline constexpr auto add_differences = add_strips<kChunkWords, add_chunk<Isa>, add_words<Isa>>;
 
 inline void leave_unencoded(std::uint32_t* /*group*/, std::uint32_t /*words*/) {}
 

@@ -9,17 +9,18 @@ namespace bitflock::kernels {
 
 using detail::BitPlane;
 
+// A byte can count the ones in this many bytes.
+inline constexpr std::uint32_t kTallyWords = 16;
+
 // Weighted counts of each channel's ones, and of its changes over 1 and kFarLag samples.
 struct TallyJob {
-  BitPlane plane;
-  const std::uint32_t* history;  // Each channel's word before word 0.
-  std::uint32_t* tallies;        // Three rows, which are added to. Padded to detail::kLanes, as `history` is.
+  const std::uint32_t* words;     // The first word of the first channel. All the channels are in one group.
+  const std::uint32_t* previous;  // Each channel's word before that.
+  std::uint32_t* tallies;         // Three rows, which are added to. Padded to detail::kLanes, as `previous` is.
   std::uint32_t tally_stride;
-  std::uint32_t first_channel;  // A multiple of detail::kLanes.
-  std::uint32_t end_channel;
-  std::uint32_t first_word;
-  std::uint32_t end_word;
-  std::uint32_t mask;  // The bits that count, in every word.
+  std::uint32_t channels;
+  std::uint32_t count;  // Of words per channel, at most kTallyWords.
+  std::uint32_t mask;   // The bits that count, in every word.
   std::uint32_t weights[3];
 };
 
@@ -46,8 +47,8 @@ struct RecodeJob {
   std::uint32_t shift_out;
 };
 
-// y = S C S x, where C is a packed triangle with a zero diagonal and S the diagonal matrix of `scales`. The last three
-// arrays are padded to detail::kLanes.
+// y = S C S x, where C is a packed triangle with a zero diagonal and S the diagonal matrix of `scales`. `scales` is
+// padded to detail::kLanes, and `scaled` has two more. So is `sums`, but on a microcontroller, where it is y.
 struct ProductJob {
   const std::int32_t* triangle;
   std::uint32_t size;
@@ -87,8 +88,14 @@ const CountKernel& fastest_count_kernel();
 const CountKernel* count_kernel(std::uint32_t index);
 
 // Each exists only on the targets that can run it.
-extern const CountKernel kPlainCounts, kCarrySaveCounts, kPopcntCounts, kAvx2Counts, kAvx512Counts, kAvx512GfniCounts,
-    kNeonCounts, kHeliumCounts;
+extern const CountKernel kPlainCounts, kCarrySaveCounts, kIntegerCounts, kPopcntCounts, kAvx2Counts, kAvx512Counts,
+    kAvx512GfniCounts, kNeonCounts, kHeliumCounts;
+
+#if defined(__arm__) && !defined(__ARM_FEATURE_UNALIGNED)
+inline constexpr bool kUnalignedWords = false;
+#else
+inline constexpr bool kUnalignedWords = true;
+#endif
 
 // The first `bytes` bytes, from 1 to 4, as a little-endian word.
 [[gnu::always_inline]] inline std::uint32_t load_word(const std::uint8_t* data, std::uint32_t bytes = 4) {

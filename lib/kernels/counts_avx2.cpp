@@ -29,8 +29,8 @@ struct Avx2 {
     return Vector(_mm256_madd_epi16(_mm256_maddubs_epi16(__m256i(counts), _mm256_set1_epi8(1)), _mm256_set1_epi16(1)));
   }
 
-  BITFLOCK_INLINE static Vector distance(const Vector (&own)[kChunkWords], const std::uint32_t* other) {
-    const Digits<Vector> digits = carry_save<kWidth>(own, other);
+  BITFLOCK_INLINE static Vector distance(LaneChunks<kWidth> chunks) {
+    const Digits<Vector> digits = carry_save<Vector>(chunks);
     return total(count(digits.ones) + count(digits.more_ones) + count<1>(digits.twos) + count<2>(digits.fours));
   }
 };

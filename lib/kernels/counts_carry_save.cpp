@@ -1,6 +1,7 @@
 // For Cortex-M without Helium, and any other processor with no population count.
 
 #include "kernels/bit_loops.hpp"
+#include "kernels/fixed_product.hpp"
 #include "kernels/triangle_loops.hpp"
 
 #if defined(__ARM_FEATURE_SIMD32)
@@ -10,10 +11,17 @@
 namespace bitflock::kernels {
 namespace {
 
-struct CarrySave {
+struct CarrySave : Swar<std::uint32_t> {
   static constexpr std::uint32_t kWidth = 1;
 
-  BITFLOCK_INLINE static std::uint32_t count(std::uint32_t bits) { return byte_counts(bits); }
+  BITFLOCK_INLINE CarrySave() {
+#if defined(__thumb2__)
+    // Hiding the masks' values keeps them in registers, where one instruction can both shift and mask.
+    asm volatile("" : "+r"(odd), "+r"(pairs), "+r"(low));
+#endif
+  }
+
+  BITFLOCK_INLINE std::uint32_t count(std::uint32_t bits) const { return bytes(bits); }
 
   BITFLOCK_INLINE static std::uint32_t total(std::uint32_t counts) {
 #if defined(__ARM_FEATURE_SIMD32)
@@ -23,22 +31,134 @@ struct CarrySave {
 #endif
   }
 
-  BITFLOCK_INLINE static std::uint32_t distance(const std::uint32_t (&own)[kChunkWords], const std::uint32_t* other) {
-    return total(byte_counts(carry_save<1>(own, other)));
+  // For bytes of at most 64.
+  BITFLOCK_INLINE static std::uint32_t small_total(std::uint32_t counts) {
+#if defined(__ARM_FEATURE_SIMD32)
+    return total(counts);
+#else
+    return (counts * pinned(0x01010100U) >> 24) + (counts >> 24);
+#endif
   }
 };
 
+struct SerialChunks {
+  const std::uint32_t* own;
+  const std::uint32_t* other;
+
+  BITFLOCK_INLINE Two<std::uint32_t> next() {
+    own += 2, other += 2;
+    Two<std::uint32_t> a = {own[-2], own[-1]}, b = {other[-2], other[-1]};
+#if defined(__thumb2__)
+    asm volatile("" : "+r"(a.first), "+r"(a.second), "+r"(b.first), "+r"(b.second));  // Lets the loads pair up.
+#endif
+    return {pinned(a.first ^ b.first), pinned(a.second ^ b.second)};
+  }
+};
+
+// Turning 8 x 32 words into 32 x 8 rotates each 8-bit index by 3. This is the least index of each cycle that it makes.
+struct Cycles {
+  std::uint8_t starts[34] = {};
+
+  static constexpr std::uint32_t next(std::uint32_t index) { return (index << 3 | index >> 5) & 0xFF; }
+
+  constexpr Cycles() {
+    std::uint32_t count = 0;
+    for (std::uint32_t start = 1; start < 255; ++start) {
+      std::uint32_t index = next(start);
+      while (index > start) index = next(index);
+      if (index == start) starts[count++] = static_cast<std::uint8_t>(start);
+    }
+  }
+};
+constexpr Cycles kCycles;
+
+// Puts each channel's chunk in consecutive words.
+void encode_serially(std::uint32_t* group, std::uint32_t words) {
+  for (; words >= kChunkWords; words -= kChunkWords) {
+    for (const std::uint32_t start : kCycles.starts) {
+      std::uint32_t moving = group[start], index = start;
+      do {
+        index = Cycles::next(index);
+        const std::uint32_t displaced = group[index];
+        group[index] = moving;
+        moving = displaced;
+      } while (index != start);
+    }
+    for (const std::uint32_t* end = group + 32 * kChunkWords; group != end; group += kChunkWords)
+      encode_chunk<1, 1>(group);
+  }
+}
+
+[[gnu::noinline]] void add_serial_chunk(const Strip& strip) {
+  SerialChunks chunks = {strip.own + kChunkWords * strip.lane, strip.other};
+  std::uint32_t* out = strip.out;
+  const std::uint32_t* const end = strip.end;
+  const std::uint32_t weight = strip.weight;
+  do {
+    const Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
+    CarrySave isa;
+    *out += isa.small_total(byte_counts(digits, isa)) * weight;
+    chunks.own -= kChunkWords;
+  } while (++out != end);
+}
+
+// Replaces `a` by the sum of three bits, and returns their carry.
+BITFLOCK_INLINE std::uint32_t full_adder(std::uint32_t& a, std::uint32_t b, std::uint32_t c) {
+  const std::uint32_t ab = pinned(a ^ b), unequal = pinned(ab | (a ^ c));
+  a = pinned(ab ^ c);
+  return pinned(unequal ^ a);
+}
+
+// Three more adders leave five words to count for two chunks, in place of eight.
+[[gnu::noinline]] void add_two_chunks(const Strip& strip) {
+  constexpr std::uint32_t kToNext = 32 * kChunkWords - kChunkWords;
+  const std::uint32_t* const own = strip.own + kChunkWords * strip.lane;
+  const std::uint32_t* other = strip.other;
+  std::uint32_t* out = strip.out;
+  do {
+    SerialChunks chunks = {pinned(own), other};
+    const Digits<std::uint32_t> first = carry_save<std::uint32_t>(chunks);
+    other = chunks.other;
+    chunks = {pinned(chunks.own + kToNext), pinned(chunks.other + kToNext)};
+    Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
+    std::uint32_t carry = full_adder(digits.ones, first.ones, first.more_ones);
+    carry = full_adder(digits.twos, first.twos, carry);
+    carry = full_adder(digits.fours, first.fours, carry);
+    CarrySave isa;
+    const std::uint32_t eights = isa.bytes(carry);
+    *out += isa.total(byte_counts(digits, isa) + 8 * eights) * strip.weight;
+  } while (++out != strip.end);
+}
+
+void add_short(const Strip& strip, std::uint32_t words) {
+  if (words < kChunkWords) return add_words<CarrySave>(strip, words);
+  add_serial_chunk(strip);
+  if (words == kChunkWords) return;
+  Strip rest = strip;
+  rest.own += 32 * kChunkWords;
+  rest.other += 32 * kChunkWords;
+  add_words<CarrySave>(rest, words - kChunkWords);
+}
+
+constexpr auto kAddDifferences = kCompact ? &add_strips<kChunkWords, add_serial_chunk, add_words<CarrySave>>
+                                          : &add_strips<2 * kChunkWords, add_two_chunks, add_short>;
+
+constexpr CountKernel kernel_with(const char* name, decltype(CountKernel::multiply) product) {
+  return {name,
+          1,
+          scatter_words,
+          transpose_words,
+          tally<CarrySave>,
+          encode_serially,
+          kAddDifferences,
+          recode<1>,
+          scaled_row<1>,
+          product};
+}
+
 }  // namespace
 
-const CountKernel kCarrySaveCounts = {"carry-save",
-                                      1,
-                                      scatter_words,
-                                      transpose_words,
-                                      tally<CarrySave>,
-                                      encode_carry_save<1>,
-                                      add_differences<CarrySave>,
-                                      recode<1>,
-                                      scaled_row<1>,
-                                      multiply<1, 8>};
+const CountKernel kCarrySaveCounts = kernel_with("carry-save", multiply<1, kCompact ? 2 : 8>);
+const CountKernel kIntegerCounts = kernel_with("carry-save, integer", multiply_fixed);
 
 }  // namespace bitflock::kernels

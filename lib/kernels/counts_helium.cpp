@@ -2,35 +2,121 @@
 #include <arm_mve.h>
 
 #include "kernels/bit_loops.hpp"
+#include "kernels/fixed_product.hpp"
 #include "kernels/triangle_loops.hpp"
 
 namespace bitflock::kernels {
 namespace {
 
+// Lanes of one byte, and multiplying by a scalar, save most of the masks that counting ones would need.
 struct Helium {
   static constexpr std::uint32_t kWidth = 4;
   using Vector = Words<kWidth>;
 
-  BITFLOCK_INLINE static Vector count(Vector bits) { return byte_counts(bits); }
-  BITFLOCK_INLINE static Vector total(Vector counts) { return add_bytes(counts); }
+  BITFLOCK_INLINE static uint8x16_t nibbles(Vector bits) {
+    const uint8x16_t pairs = uint8x16_t(bits) - (vshrq_n_u8(uint8x16_t(bits), 1) & vdupq_n_u8(0x55));
+    return vmlaq_n_u8(pairs, vshrq_n_u8(pairs, 2) & vdupq_n_u8(0x33), 256 - 3);
+  }
 
-  BITFLOCK_INLINE static Vector distance(const Vector (&own)[kChunkWords], const std::uint32_t* other) {
-    return total(byte_counts(carry_save<kWidth>(own, other)));
+  BITFLOCK_INLINE static Vector count(Vector bits) {
+    const uint8x16_t counts = nibbles(bits);
+    return Vector(vmlaq_n_u8(counts, vshrq_n_u8(counts, 4), 256 - 15));
+  }
+
+  BITFLOCK_INLINE static Vector total(Vector counts) {
+    const uint16x8_t halves = vmlaq_n_u16(uint16x8_t(counts), vshrq_n_u16(uint16x8_t(counts), 8), 65536 - 255);
+    return Vector(vshrq_n_u32(vmulq_n_u32(uint32x4_t(halves), 0x10001), 16));
+  }
+
+  BITFLOCK_INLINE static Vector distance(LaneChunks<kWidth> chunks) {
+    const Digits<Vector> digits = carry_save<Vector>(chunks);
+    const uint8x16_t ones = nibbles(digits.ones) + nibbles(digits.more_ones);
+    const uint8x16_t twos = vmlaq_n_u8(nibbles(digits.twos), nibbles(digits.fours), 2);
+    const uint8x16_t upper = vmlaq_n_u8(vshrq_n_u8(ones, 4), vshrq_n_u8(twos, 4), 2);
+    return total(Vector(vmlaq_n_u8(vmlaq_n_u8(ones, twos, 2), upper, 256 - 15)));
   }
 };
+
+#if (__ARM_FEATURE_MVE & 2) != 0
+// out = a * b, reading and writing exactly `size` floats.
+BITFLOCK_INLINE void scale_elements(const float* a, const float* b, float* out, std::uint32_t size) {
+  for (std::uint32_t vectors = size / 4; vectors > 0; --vectors, a += 4, b += 4, out += 4)
+    vst1q_f32(out, vmulq_f32(vld1q_f32(a), vld1q_f32(b)));
+  const mve_pred16_t rest = vctp32q(size % 4);
+  vstrwq_p_f32(out, vmulq_f32(vldrwq_z_f32(a, rest), vldrwq_z_f32(b, rest)), rest);
+}
+
+// Four rows from `first`, a multiple of 4. Rows past the last repeat the first, and count for nothing.
+template <bool whole>
+BITFLOCK_INLINE void multiply_rows(const ProductJob& job, std::uint32_t first) {
+  const std::int32_t* entries[4];
+  float own[4];
+  float32x4_t row_sums[4];
+  BITFLOCK_UNROLL
+  for (std::uint32_t row = 0; row < 4; ++row) {
+    entries[row] = row == 0 ? job.triangle + detail::triangle_size(first)
+                            : entries[row - 1] + (whole || first + row < job.size ? first + row - 1 : 0);
+    own[row] = whole || first + row < job.size ? job.scaled[first + row] : 0;
+    row_sums[row] = vdupq_n_f32(0);
+  }
+  const float* scaled = job.scaled;
+  float* sums = job.sums;
+  for (std::uint32_t vectors = first / 4; vectors > 0; --vectors, scaled += 4, sums += 4) {
+    const float32x4_t other = vld1q_f32(scaled);
+    float32x4_t column_sums = vld1q_f32(sums);
+    BITFLOCK_UNROLL
+    for (std::uint32_t row = 0; row < 4; ++row) {
+      const float32x4_t value = vcvtq_f32_s32(vld1q_s32(entries[row]));
+      entries[row] += 4;
+      row_sums[row] = vfmaq_f32(row_sums[row], value, other);
+      column_sums = vfmaq_n_f32(column_sums, value, own[row]);
+    }
+    vst1q_f32(sums, column_sums);
+  }
+
+  const mve_pred16_t live = vctp32q(job.size - first);
+  const float32x4_t other = whole ? vld1q_f32(scaled) : vldrwq_z_f32(scaled, live);
+  float32x4_t total = vdupq_n_f32(0);
+  BITFLOCK_UNROLL
+  for (std::uint32_t row = 1; row < 4; ++row) {
+    const float32x4_t value = vcvtq_f32_s32(vldrwq_z_s32(entries[row], vctp32q(row)));
+    row_sums[row] = vfmaq_f32(row_sums[row], value, other);
+    total = vfmaq_n_f32(total, value, own[row]);
+  }
+  // An interleaving store puts the four rows' lanes side by side.
+  float lanes[16];
+  vst4q_f32(lanes, float32x4x4_t{{row_sums[0], row_sums[1], row_sums[2], row_sums[3]}});
+  BITFLOCK_UNROLL
+  for (std::uint32_t lane = 0; lane < 4; ++lane) total = vaddq_f32(total, vld1q_f32(lanes + 4 * lane));
+  whole ? vst1q_f32(sums, total) : vstrwq_p_f32(sums, total, live);
+}
+
+std::uint32_t multiply_helium(const ProductJob& job, std::uint32_t row) {
+  if (row == 0) scale_elements(job.x, job.scales, job.scaled, job.size);
+  const std::uint32_t end = job.size - row > 32 ? row + 32 : job.size;
+  if constexpr (!kCompact) {
+    for (; row + 4 <= end; row += 4) multiply_rows<true>(job, row);
+  }
+  for (; row < end; row += 4) multiply_rows<false>(job, row);
+  if (end == job.size) scale_elements(job.sums, job.scales, job.y, job.size);
+  return end;
+}
+#else
+constexpr auto multiply_helium = multiply_fixed;
+#endif
 
 }  // namespace
 
 const CountKernel kHeliumCounts = {"Helium",
-                                   1,
+                                   2,
                                    scatter_words,
                                    transpose_words,
                                    tally<Helium>,
                                    encode_carry_save<4>,
                                    add_differences<Helium>,
                                    recode<1>,
-                                   scaled_row<4>,
-                                   multiply<4, 4>};
+                                   scaled_row<1>,
+                                   multiply_helium};
 
 }  // namespace bitflock::kernels
 #endif

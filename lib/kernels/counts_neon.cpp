@@ -14,11 +14,13 @@ struct Neon {
   BITFLOCK_INLINE static Vector count(Vector bits) { return Vector(vcntq_u8(uint8x16_t(bits))); }
   BITFLOCK_INLINE static Vector total(Vector counts) { return Vector(vpaddlq_u16(vpaddlq_u8(uint8x16_t(counts)))); }
 
-  BITFLOCK_INLINE static Vector distance(const Vector (&own)[kChunkWords], const std::uint32_t* other) {
+  BITFLOCK_INLINE static Vector distance(LaneChunks<kWidth> chunks) {
     Vector counts = {};
     BITFLOCK_UNROLL
-    for (std::uint32_t word = 0; word < kChunkWords; ++word)
-      counts += count(own[word] ^ load<kWidth>(other + 32 * word));
+    for (std::uint32_t word = 0; word < kChunkWords; word += 2) {
+      const auto [first, second] = chunks.next();
+      counts += count(first) + count(second);
+    }
     return total(counts);
   }
 };

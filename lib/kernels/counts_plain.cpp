@@ -12,16 +12,6 @@ struct Plain {
   static std::uint32_t total(std::uint32_t counts) { return add_bytes(counts); }
 };
 
-void transpose_plainly(std::uint32_t* group, std::uint32_t words) {
-  for (; words > 0; --words, group += 32) {
-    for (std::uint32_t step = 16, mask = 0xFFFF; step > 0; step /= 2, mask ^= mask << step) {
-      for (std::uint32_t index = 0; index < 32; ++index) {
-        if ((index & step) == 0) swap_fields(group[index], group[index + step], step, mask);
-      }
-    }
-  }
-}
-
 void add_differences_plainly(const DifferenceJob& job) {
   std::uint32_t* out = job.triangle;
   for (std::uint32_t row = job.first_row; row < job.end_row; ++row) {

@@ -35,50 +35,41 @@ BITFLOCK_INLINE std::uint64_t load_pair(const std::uint32_t* words) {
   return pair;
 }
 
-// Takes as many runs of `pairs` 64-bit words as are left from `word` on.
 template <std::uint32_t pairs>
-BITFLOCK_INLINE void add_pairs(const DifferenceJob& job, std::uint32_t& word, const std::uint32_t* own,
-                               const std::uint32_t* group, std::uint32_t* out, std::uint32_t count) {
-  const std::uint32_t weight = job.weight;
-  for (; word + 2 * pairs <= job.words; word += 2 * pairs) {
-    std::uint64_t bits[pairs];
+BITFLOCK_INLINE void add_pairs(const Strip& strip) {
+  auto [own, other, lane, out, end, weight] = strip;
+  std::uint64_t bits[pairs];
+  BITFLOCK_UNROLL
+  for (std::uint32_t pair = 0; pair < pairs; ++pair) bits[pair] = load_pair(own + 2 * lane + 64 * pair);
+  do {
+    std::uint64_t distance = 0;
     BITFLOCK_UNROLL
-    for (std::uint32_t pair = 0; pair < pairs; ++pair) bits[pair] = load_pair(own + 32 * word + 64 * pair);
-    const std::uint32_t* other = group + 32 * word;
-    for (std::uint32_t* entry = out; entry != out + count; ++entry, other += 2) {
-      std::uint32_t distance = 0;
-      BITFLOCK_UNROLL
-      for (std::uint32_t pair = 0; pair < pairs; ++pair) {
-        distance += static_cast<std::uint32_t>(__builtin_popcountll(bits[pair] ^ load_pair(other + 64 * pair)));
-      }
-      *entry += distance * weight;
+    for (std::uint32_t pair = 0; pair < pairs; ++pair) {
+      distance += static_cast<std::uint64_t>(__builtin_popcountll(bits[pair] ^ load_pair(other + 64 * pair)));
     }
-  }
+    *out += static_cast<std::uint32_t>(distance) * weight;
+    other += 2;
+  } while (++out != end);
 }
 
-void add_paired_differences(const DifferenceJob& job) {
-  std::uint32_t* out = job.triangle;
-  for (std::uint32_t row = job.first_row; row < job.end_row; out += row, ++row) {
-    for (std::uint32_t column = 0; column < row; column += 32) {
-      const std::uint32_t count = row - column < 32 ? row - column : 32;
-      const std::uint32_t* own = job.rows.group(row / 32) + 2 * (row % 32);
-      const std::uint32_t* group = job.columns.group(column / 32);
-      std::uint32_t word = 0;
-      add_pairs<8>(job, word, own, group, out + column, count);
-      add_pairs<2>(job, word, own, group, out + column, count);
-      add_pairs<1>(job, word, own, group, out + column, count);
-      if (word < job.words) {
-        add_distances<Popcnt, 1>(job.rows.channel(row) + 32 * word, group + 32 * word, out + column, count, job.weight);
-      }
-    }
-  }
+void add_rest(Strip strip, std::uint32_t words) {
+  for (; words >= 4; words -= 4, strip.own += 128, strip.other += 128) add_pairs<2>(strip);
+  for (; words >= 2; words -= 2, strip.own += 64, strip.other += 64) add_pairs<1>(strip);
+  if (words != 0) add_words<Popcnt>(strip, 1);
 }
 
 }  // namespace
 
-const CountKernel kPopcntCounts = {"popcnt",      detail::kTileRows, scatter_words,          transpose_blocks<4>,
-                                   tally<Popcnt>, encode_pairs,      add_paired_differences, recode<4>,
-                                   scaled_row<4>, multiply<4, 4>};
+const CountKernel kPopcntCounts = {"popcnt",
+                                   detail::kTileRows,
+                                   scatter_words,
+                                   transpose_blocks<4>,
+                                   tally<Popcnt>,
+                                   encode_pairs,
+                                   add_strips<16, add_pairs<8>, add_rest>,
+                                   recode<4>,
+                                   scaled_row<4>,
+                                   multiply<4, 4>};
 
 }  // namespace bitflock::kernels
 

@@ -13,6 +13,13 @@
 namespace bitflock::kernels {
 namespace {
 
+// A build for size leaves out the variants of a loop that only make it faster.
+#if defined(__OPTIMIZE_SIZE__)
+inline constexpr bool kCompact = true;
+#else
+inline constexpr bool kCompact = false;
+#endif
+
 template <class T, std::uint32_t width>
 struct VectorOf {
   typedef T Type __attribute__((vector_size(width * sizeof(T))));
@@ -61,6 +68,18 @@ BITFLOCK_INLINE typename VectorOf<T, width>::Type convert(Vector vector) {
   } else {
     return __builtin_convertvector(vector, typename VectorOf<T, width>::Type);
   }
+}
+
+// Makes the compiler finish a word here, in a low register. Left alone, GCC postpones each operation until its result
+// is used, and a Cortex-M runs out of registers.
+template <class Vector>
+BITFLOCK_INLINE Vector pinned(Vector value) {
+#if defined(__thumb2__)
+  if constexpr (sizeof(Vector) == 4) asm volatile("" : "+r"(value));
+#elif defined(__thumb__)
+  asm volatile("" : "+l"(value) : : "r8", "r9", "r10", "r11", "r12", "lr");
+#endif
+  return value;
 }
 
 // The first `count` lanes of `vector`, and the others of `rest`. The count may be negative, or more than the width.

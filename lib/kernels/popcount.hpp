@@ -8,27 +8,31 @@ namespace bitflock::kernels {
 namespace {
 
 template <class Vector>
-BITFLOCK_INLINE Vector nibble_counts(Vector bits) {
-  bits -= (bits >> 1) & 0x55555555U;
-  return (bits & 0x33333333U) + ((bits >> 2) & 0x33333333U);
-}
+struct Swar {
+  Vector odd = Vector{} + 0x55555555U;
+  Vector pairs = Vector{} + 0x33333333U;
+  Vector low = Vector{} + 0x0F0F0F0FU;
 
-template <class Vector>
-BITFLOCK_INLINE Vector add_nibbles(Vector nibbles) {
-  return (nibbles & 0x0F0F0F0FU) + ((nibbles >> 4) & 0x0F0F0F0FU);
-}
+  BITFLOCK_INLINE Vector nibbles(Vector bits) const {
+    bits = pinned(bits - ((bits >> 1) & odd));
+    return pinned((bits & pairs) + ((bits >> 2) & pairs));
+  }
+  BITFLOCK_INLINE Vector add_nibbles(Vector counts) const { return pinned((counts & low) + ((counts >> 4) & low)); }
+  BITFLOCK_INLINE Vector bytes(Vector bits) const {
+    const Vector counts = nibbles(bits);
+    return (counts + (counts >> 4)) & low;
+  }
+};
 
 template <class Vector>
 BITFLOCK_INLINE Vector byte_counts(Vector bits) {
-  const Vector nibbles = nibble_counts(bits);
-  return (nibbles + (nibbles >> 4)) & 0x0F0F0F0FU;
+  return Swar<Vector>{}.bytes(bits);
 }
 
-// For bytes of at most 64.
 template <class Vector>
 BITFLOCK_INLINE Vector add_bytes(Vector bytes) {
-  bytes += bytes >> 16;
-  return (bytes & 0xFFU) + ((bytes >> 8) & 0xFFU);
+  const Vector halves = (bytes & 0x00FF00FFU) + ((bytes >> 8) & 0x00FF00FFU);
+  return (halves + (halves << 16)) >> 16;
 }
 
 }  // namespace

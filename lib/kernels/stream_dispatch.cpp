@@ -30,7 +30,7 @@ const Kernel& last(const Kernel* (*kernel_at)(std::uint32_t)) {
 const CountKernel* count_kernel(std::uint32_t index) {
   return runnable<CountKernel>(
       {
-        &kPlainCounts, &kCarrySaveCounts,
+        &kPlainCounts, &kIntegerCounts, &kCarrySaveCounts,
 #if BITFLOCK_X86
             cpu::has_popcnt() ? &kPopcntCounts : nullptr, cpu::has_avx2() ? &kAvx2Counts : nullptr,
             cpu::has_avx512_popcount() ? &kAvx512Counts : nullptr,
@@ -63,6 +63,8 @@ const MomentKernel* moment_kernel(std::uint32_t index) {
 const CountKernel& fastest_count_kernel() {
 #if defined(__ARM_FEATURE_MVE)
   return kHeliumCounts;
+#elif defined(__arm__) && !defined(__ARM_FP)
+  return kIntegerCounts;
 #else
   return kMicrocontroller ? kCarrySaveCounts : last(count_kernel);
 #endif

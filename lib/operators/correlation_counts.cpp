@@ -49,7 +49,7 @@ std::uint32_t CountCorrelation::multiply(Block x, Block y, std::uint32_t cursor,
                                      y[vector],
                                      workspace_.scales,
                                      workspace_.scaled,
-                                     workspace_.sums};
+                                     kMicrocontroller ? y[vector] : workspace_.sums};
     do {
       const std::uint32_t first = row;
       row = counts_->kernel_->multiply(job, first);
