@@ -4,15 +4,15 @@
 #include <limits>
 
 #include "accumulate/history.hpp"
+#include "kernels/exponent.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
 namespace {
 
-constexpr int kLargestExponent = 120;
+using kernels::exponent_of;
 
-// floor(log2 |x|); -127 for 0 and for subnormal numbers.
-int exponent_of(float x) { return static_cast<int>(__builtin_bit_cast(std::uint32_t, x) >> 23 & 0xFF) - 127; }
+constexpr int kLargestExponent = 120;
 
 float power_of_two(int exponent) {
   return __builtin_bit_cast(float, static_cast<std::uint32_t>(std::clamp(exponent, -127, 127) + 127) << 23);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/count_kernel.hpp"
+
 namespace bitflock {
 namespace {
 
@@ -16,15 +18,21 @@ namespace {
 
 // A call to a microcontroller's memcpy would cost more than the whole push.
 [[gnu::always_inline]] inline void copy_sample(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
-  for (; bytes >= 8; to += 8, from += 8) {
-#pragma GCC unroll 8
-    for (std::uint32_t index = 0; index < 8; ++index) to[index] = from[index];
-    if ((bytes -= 8) == 0) return;
+  const std::uintptr_t addresses =
+      kernels::kUnalignedWords ? 0 : reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from);
+  if ((addresses | bytes) % 4 == 0) {
+    constexpr std::size_t kAlignment = kernels::kUnalignedWords ? 1 : 4;
+    do {
+      bytes -= 4;
+      __builtin_memcpy(__builtin_assume_aligned(to + bytes, kAlignment),
+                       __builtin_assume_aligned(from + bytes, kAlignment), 4);
+    } while (bytes != 0);
+  } else {
+    do {
+      --bytes;
+      to[bytes] = from[bytes];
+    } while (bytes != 0);
   }
-  do {
-    --bytes;
-    to[bytes] = from[bytes];
-  } while (bytes != 0);
 }
 
 constexpr std::size_t kMaxBytes = 0x7FFFFFFF;

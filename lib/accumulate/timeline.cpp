@@ -5,7 +5,8 @@
 namespace bitflock::detail {
 namespace {
 
-constexpr std::uint32_t kShortestSegment = 8;
+// Segments are whole words of samples, which are quicker to count, unless that is long beside the half-life.
+std::uint32_t segment_unit(std::uint32_t half_life) { return half_life != 0 && half_life < 128 ? 8 : 32; }
 constexpr std::uint16_t kGrowth[Timeline::kEpochs] = {32768, 35734, 38968, 42495,
                                                       46341, 50535, 55109, 60097};  // 2^(k/8)
 
@@ -14,7 +15,7 @@ constexpr std::uint16_t kGrowth[Timeline::kEpochs] = {32768, 35734, 38968, 42495
 void Timeline::start(std::uint32_t samples_to_half) {
   *this = {};
   half_life = samples_to_half;
-  segment_left = kShortestSegment;
+  segment_left = segment_unit(half_life);
   if (half_life == 0) return;
   // The total tends to 2.8 half-lives of the first epoch's weight, which this keeps below kWeightLimit.
   while (half_life >> (14 + shift) != 0) ++shift;
@@ -48,7 +49,8 @@ std::uint32_t Timeline::advance(std::uint32_t samples) {
     weights[segment] = segment_weight(tallies, 1, segment);
   const std::uint32_t dropped = lightest_pair(weights, kSegments);
   end_segment(tallies + kFirstMark, 1, dropped, tallies[kTotal]);
-  segment_left = std::max(tallies[kTotal] / weight / (kSegments - 1), kShortestSegment);
+  const std::uint32_t unit = segment_unit(half_life);
+  segment_left = std::max(tallies[kTotal] / weight / (kSegments - 1) & ~(unit - 1), unit);
   return dropped;
 }
 

@@ -1,5 +1,7 @@
 // For Cortex-M without Helium, and any other processor with no population count.
 
+#include <utility>
+
 #include "kernels/bit_loops.hpp"
 #include "kernels/fixed_product.hpp"
 #include "kernels/triangle_loops.hpp"
@@ -17,7 +19,7 @@ struct CarrySave : Swar<std::uint32_t> {
   BITFLOCK_INLINE CarrySave() {
 #if defined(__thumb2__)
     // Hiding the masks' values keeps them in registers, where one instruction can both shift and mask.
-    asm volatile("" : "+r"(odd), "+r"(pairs), "+r"(low));
+    asm("" : "+r"(odd), "+r"(pairs), "+r"(low));
 #endif
   }
 
@@ -76,13 +78,16 @@ constexpr Cycles kCycles;
 void encode_serially(std::uint32_t* group, std::uint32_t words) {
   for (; words >= kChunkWords; words -= kChunkWords) {
     for (const std::uint32_t start : kCycles.starts) {
-      std::uint32_t moving = group[start], index = start;
+      // With the index in every byte, rotating the word rotates the index. Every cycle has an even length.
+      const std::uint32_t first = start * 0x01010101U;
+      std::uint32_t moving = group[start], indices = first;
       do {
-        index = Cycles::next(index);
-        const std::uint32_t displaced = group[index];
-        group[index] = moving;
-        moving = displaced;
-      } while (index != start);
+        BITFLOCK_UNROLL
+        for (int step = 0; step < 2; ++step) {
+          indices = indices << 3 | indices >> 29;
+          std::swap(moving, group[indices >> 24]);
+        }
+      } while (indices != first);
     }
     for (const std::uint32_t* end = group + 32 * kChunkWords; group != end; group += kChunkWords)
       encode_chunk<1, 1>(group);

@@ -85,7 +85,8 @@ BITFLOCK_INLINE void multiply_rows(const ProductJob& job, std::uint32_t first) {
   }
   // An interleaving store puts the four rows' lanes side by side.
   float lanes[16];
-  vst4q_f32(lanes, float32x4x4_t{{row_sums[0], row_sums[1], row_sums[2], row_sums[3]}});
+  const float32x4x4_t rows = {{row_sums[0], row_sums[1], row_sums[2], row_sums[3]}};
+  vst4q_f32(lanes, rows);
   BITFLOCK_UNROLL
   for (std::uint32_t lane = 0; lane < 4; ++lane) total = vaddq_f32(total, vld1q_f32(lanes + 4 * lane));
   whole ? vst1q_f32(sums, total) : vstrwq_p_f32(sums, total, live);

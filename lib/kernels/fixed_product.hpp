@@ -4,8 +4,8 @@
 
 namespace bitflock::kernels {
 
-// CountKernel::multiply in 32-bit integers, for processors with no floating-point unit. Each row's entries are rounded
-// to 16 bits, which moves a correlation by 3e-5 times the ratio of the largest deviation to that of its column.
+// CountKernel::multiply in 32-bit integers, for processors with no floating-point unit. It rounds x to 14 significant
+// bits and each row to 16, which moves a correlation by up to 3e-5 times the largest deviation over that of its column.
 std::uint32_t multiply_fixed(const ProductJob& job, std::uint32_t row);
 
 }  // namespace bitflock::kernels

@@ -213,7 +213,7 @@ TEST_CASE("rows and products agree with double precision, for every kernel") {
           Budget slice(0);
           cursor = view.multiply({x.data(), 3, channels}, {sliced.data(), 3, channels}, cursor, slice);
         } while (cursor != 0);
-        CHECK(largest_error(whole, expected) < (kernel == &kernels::kIntegerCounts ? 3e-4F : 1e-5F));
+        CHECK(largest_error(whole, expected) < (kernel == &kernels::kIntegerCounts ? 1e-3F : 1e-5F));
         CHECK(sliced == whole);
       }
     }

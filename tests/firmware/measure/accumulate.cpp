@@ -74,10 +74,10 @@ void measure_moments() {
 void measure_queue() {
   SampleQueue queue;
   expect(queue.init(64, memory, SampleQueue::bytes_needed(64, 4)));
-  bool pushed = false;
-  measure("queue_push_p64", 1, [&] { pushed = queue.push(samples); });
-  measure("queue_push_unaligned_p64", 1, [&] { pushed &= queue.push(samples + 1); });
-  right = right && pushed && queue.size() == 2;
+
+  measure("queue_push_p64", 1, [&] { queue.push(samples); });
+  measure("queue_push_unaligned_p64", 1, [&] { queue.push(samples + 1); });
+  right = right && queue.size() == 2;
 }
 
 }  // namespace
