@@ -116,23 +116,26 @@ BITFLOCK_INLINE std::uint32_t full_adder(std::uint32_t& a, std::uint32_t b, std:
 
 // Three more adders leave five words to count for two chunks, in place of eight.
 [[gnu::noinline]] void add_two_chunks(const Strip& strip) {
-  constexpr std::uint32_t kToNext = 32 * kChunkWords - kChunkWords;
+  constexpr std::uint32_t kNext = 32 * kChunkWords;
   const std::uint32_t* const own = strip.own + kChunkWords * strip.lane;
+  const std::uint32_t* const own_next = pinned(own + kNext);
   const std::uint32_t* other = strip.other;
   std::uint32_t* out = strip.out;
+  const std::uint32_t* const end = strip.end;
+  const std::uint32_t weight = strip.weight;
   do {
-    SerialChunks chunks = {pinned(own), other};
+    SerialChunks chunks = {own_next, pinned(other + kNext)};
     const Digits<std::uint32_t> first = carry_save<std::uint32_t>(chunks);
-    other = chunks.other;
-    chunks = {pinned(chunks.own + kToNext), pinned(chunks.other + kToNext)};
+    chunks = {own, other};
     Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
+    other = chunks.other;
     std::uint32_t carry = full_adder(digits.ones, first.ones, first.more_ones);
     carry = full_adder(digits.twos, first.twos, carry);
     carry = full_adder(digits.fours, first.fours, carry);
     CarrySave isa;
     const std::uint32_t eights = isa.bytes(carry);
-    *out += isa.total(byte_counts(digits, isa) + 8 * eights) * strip.weight;
-  } while (++out != strip.end);
+    *out += isa.total(byte_counts(digits, isa) + 8 * eights) * weight;
+  } while (++out != end);
 }
 
 void add_short(const Strip& strip, std::uint32_t words) {
@@ -145,8 +148,16 @@ void add_short(const Strip& strip, std::uint32_t words) {
   add_words<CarrySave>(rest, words - kChunkWords);
 }
 
-constexpr auto kAddDifferences = kCompact ? &add_strips<kChunkWords, add_serial_chunk, add_words<CarrySave>>
-                                          : &add_strips<2 * kChunkWords, add_two_chunks, add_short>;
+void add_serial_differences(const DifferenceJob& job) {
+  if constexpr (kCompact) {
+    add_strips<kChunkWords, add_serial_chunk, add_words<CarrySave>>(job);
+  } else if (job.words != kChunkWords || job.columns.stride != 32 * kChunkWords) {
+    add_strips<2 * kChunkWords, add_two_chunks, add_short>(job);
+  } else if (const std::uint32_t row = job.first_row; row != 0) {
+    // Groups of one chunk lie back to back, so the row is a single strip.
+    add_serial_chunk({job.rows.words, job.columns.words, row, job.triangle, job.triangle + row, job.weight});
+  }
+}
 
 constexpr CountKernel kernel_with(const char* name, decltype(CountKernel::multiply) product) {
   return {name,
@@ -155,7 +166,7 @@ constexpr CountKernel kernel_with(const char* name, decltype(CountKernel::multip
           transpose_words,
           tally<CarrySave>,
           encode_serially,
-          kAddDifferences,
+          add_serial_differences,
           recode<1>,
           scaled_row<1>,
           product};

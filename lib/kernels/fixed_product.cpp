@@ -16,6 +16,8 @@ constexpr int kMantissaBits = 14;
 // in the upper half of a word, and in the lowest byte how far to shift a product with it down.
 using Word [[gnu::may_alias]] = std::int32_t;
 
+constexpr int kLowestByte = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0 : 3;
+
 // Kept after the scaled vector: the exponent of the least scale, and that of an element which is not shifted.
 enum Exponent : std::uint8_t { kLeast, kTop };
 
@@ -54,19 +56,22 @@ BITFLOCK_INLINE std::uint32_t shift_down(std::uint32_t value, std::int32_t bits)
   return static_cast<std::uint32_t>(static_cast<std::int32_t>(value) >> bits);
 }
 
-BITFLOCK_INLINE std::uint32_t times(std::uint32_t entry, std::int32_t element) {
-  return shift_down(entry * static_cast<std::uint32_t>(element >> 16), element & 0xFF);
-}
-
-// Adds the row's entries times `own` to the sums, and returns their products with the scaled vector.
+// Adds a row's entries times `own` to the sums, and returns their products with the scaled vector. One offset serves
+// all three arrays, which leaves Thumb-1 just enough registers.
 [[gnu::noinline]] std::int32_t sweep(const std::int32_t* entries, const Word* scaled, Word* sums, std::uint32_t count,
                                      int shift, std::int32_t own) {
   const std::uint32_t half = 1U << shift >> 1;
   std::uint32_t sum = 0;
-  for (const Word* end = sums + count; sums != end; ++sums) {
-    const std::uint32_t entry = pinned(shift_down(static_cast<std::uint32_t>(*entries++) + half, shift));
-    sum = pinned(sum + times(entry, *scaled++));
-    *sums = static_cast<std::int32_t>(static_cast<std::uint32_t>(*sums) + times(entry, own));
+  for (std::uint32_t offset = 4 * count; offset != 0;) {
+    offset = pinned(offset - 4);
+    const auto* entry_at = reinterpret_cast<const Word*>(reinterpret_cast<const char*>(entries) + offset);
+    const auto* element = reinterpret_cast<const Word*>(reinterpret_cast<const char*>(scaled) + offset);
+    auto* out = reinterpret_cast<Word*>(reinterpret_cast<char*>(sums) + offset);
+    const std::uint32_t entry = pinned(shift_down(pinned(static_cast<std::uint32_t>(*entry_at) + half), shift));
+    const std::uint32_t product = pinned(entry * static_cast<std::uint32_t>(*element >> 16));
+    sum = pinned(sum + shift_down(product, reinterpret_cast<const std::uint8_t*>(element)[kLowestByte]));
+    *out = static_cast<std::int32_t>(pinned(shift_down(entry * static_cast<std::uint32_t>(own >> 16), own & 0xFF)) +
+                                     pinned(static_cast<std::uint32_t>(*out)));
   }
   return static_cast<std::int32_t>(sum);
 }
