@@ -116,26 +116,23 @@ BITFLOCK_INLINE std::uint32_t full_adder(std::uint32_t& a, std::uint32_t b, std:
 
 // Three more adders leave five words to count for two chunks, in place of eight.
 [[gnu::noinline]] void add_two_chunks(const Strip& strip) {
-  constexpr std::uint32_t kNext = 32 * kChunkWords;
+  constexpr std::uint32_t kToNext = 32 * kChunkWords - kChunkWords;
   const std::uint32_t* const own = strip.own + kChunkWords * strip.lane;
-  const std::uint32_t* const own_next = pinned(own + kNext);
   const std::uint32_t* other = strip.other;
   std::uint32_t* out = strip.out;
-  const std::uint32_t* const end = strip.end;
-  const std::uint32_t weight = strip.weight;
   do {
-    SerialChunks chunks = {own_next, pinned(other + kNext)};
+    SerialChunks chunks = {pinned(own), other};
     const Digits<std::uint32_t> first = carry_save<std::uint32_t>(chunks);
-    chunks = {own, other};
-    Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
     other = chunks.other;
+    chunks = {pinned(chunks.own + kToNext), pinned(chunks.other + kToNext)};
+    Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
     std::uint32_t carry = full_adder(digits.ones, first.ones, first.more_ones);
     carry = full_adder(digits.twos, first.twos, carry);
     carry = full_adder(digits.fours, first.fours, carry);
     CarrySave isa;
     const std::uint32_t eights = isa.bytes(carry);
-    *out += isa.total(byte_counts(digits, isa) + 8 * eights) * weight;
-  } while (++out != end);
+    *out += isa.total(byte_counts(digits, isa) + 8 * eights) * strip.weight;
+  } while (++out != strip.end);
 }
 
 void add_short(const Strip& strip, std::uint32_t words) {

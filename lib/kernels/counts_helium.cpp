@@ -46,59 +46,58 @@ BITFLOCK_INLINE void scale_elements(const float* a, const float* b, float* out, 
   vstrwq_p_f32(out, vmulq_f32(vldrwq_z_f32(a, rest), vldrwq_z_f32(b, rest)), rest);
 }
 
-// Four rows from `first`, a multiple of 4. Rows past the last repeat the first, and count for nothing.
-template <bool whole>
-BITFLOCK_INLINE void multiply_rows(const ProductJob& job, std::uint32_t first) {
-  const std::int32_t* entries[4];
+// Rows `first` to `first` + 3, where `first` is a multiple of 4.
+[[gnu::noinline]] void multiply_rows(const std::int32_t* entry, const float* scaled, float* sums, std::uint32_t first) {
+  static constexpr std::int32_t kLeading[] = {-1, -1, -1, 0, 0, 0};
+  const std::int32_t* entries[4] = {entry, entry + first, entry + 2 * first + 1, entry + 3 * first + 3};
   float own[4];
   float32x4_t row_sums[4];
   BITFLOCK_UNROLL
   for (std::uint32_t row = 0; row < 4; ++row) {
-    entries[row] = row == 0 ? job.triangle + detail::triangle_size(first)
-                            : entries[row - 1] + (whole || first + row < job.size ? first + row - 1 : 0);
-    own[row] = whole || first + row < job.size ? job.scaled[first + row] : 0;
-    row_sums[row] = vdupq_n_f32(0);
+    own[row] = pinned(scaled[first + row]);
+    row_sums[row] = pinned(vdupq_n_f32(0));
   }
-  const float* scaled = job.scaled;
-  float* sums = job.sums;
-  for (std::uint32_t vectors = first / 4; vectors > 0; --vectors, scaled += 4, sums += 4) {
-    const float32x4_t other = vld1q_f32(scaled);
-    float32x4_t column_sums = vld1q_f32(sums);
+  for (std::uint32_t vectors = first / 4; vectors > 0; --vectors) {
+    const float32x4_t other = pinned(vld1q_f32(scaled));
+    float32x4_t column_sums = pinned(vld1q_f32(sums));
     BITFLOCK_UNROLL
     for (std::uint32_t row = 0; row < 4; ++row) {
-      const float32x4_t value = vcvtq_f32_s32(vld1q_s32(entries[row]));
-      entries[row] += 4;
-      row_sums[row] = vfmaq_f32(row_sums[row], value, other);
-      column_sums = vfmaq_n_f32(column_sums, value, own[row]);
+      const float32x4_t value = pinned(vcvtq_f32_s32(vld1q_s32(entries[row])));
+      entries[row] = pinned(entries[row] + 4);
+      row_sums[row] = pinned(vfmaq_f32(row_sums[row], value, other));
+      column_sums = pinned(vfmaq_n_f32(column_sums, value, own[row]));
     }
     vst1q_f32(sums, column_sums);
+    scaled = pinned(scaled + 4);
+    sums = pinned(sums + 4);
   }
 
-  const mve_pred16_t live = vctp32q(job.size - first);
-  const float32x4_t other = whole ? vld1q_f32(scaled) : vldrwq_z_f32(scaled, live);
+  const float32x4_t other = vld1q_f32(scaled);
   float32x4_t total = vdupq_n_f32(0);
   BITFLOCK_UNROLL
   for (std::uint32_t row = 1; row < 4; ++row) {
-    const float32x4_t value = vcvtq_f32_s32(vldrwq_z_s32(entries[row], vctp32q(row)));
-    row_sums[row] = vfmaq_f32(row_sums[row], value, other);
-    total = vfmaq_n_f32(total, value, own[row]);
+    const float32x4_t value = pinned(vcvtq_f32_s32(vld1q_s32(entries[row]) & vld1q_s32(kLeading + 3 - row)));
+    row_sums[row] = pinned(vfmaq_f32(row_sums[row], value, other));
+    total = pinned(vfmaq_n_f32(total, value, own[row]));
   }
   // An interleaving store puts the four rows' lanes side by side.
   float lanes[16];
+  float* const buffer = pinned(&lanes[0]);
   const float32x4x4_t rows = {{row_sums[0], row_sums[1], row_sums[2], row_sums[3]}};
-  vst4q_f32(lanes, rows);
+  vst4q_f32(buffer, rows);
   BITFLOCK_UNROLL
-  for (std::uint32_t lane = 0; lane < 4; ++lane) total = vaddq_f32(total, vld1q_f32(lanes + 4 * lane));
-  whole ? vst1q_f32(sums, total) : vstrwq_p_f32(sums, total, live);
+  for (std::uint32_t lane = 0; lane < 4; ++lane) total = vaddq_f32(total, vld1q_f32(buffer + 4 * lane));
+  vst1q_f32(sums, total);
 }
 
 std::uint32_t multiply_helium(const ProductJob& job, std::uint32_t row) {
   if (row == 0) scale_elements(job.x, job.scales, job.scaled, job.size);
   const std::uint32_t end = job.size - row > 32 ? row + 32 : job.size;
-  if constexpr (!kCompact) {
-    for (; row + 4 <= end; row += 4) multiply_rows<true>(job, row);
-  }
-  for (; row < end; row += 4) multiply_rows<false>(job, row);
+  const std::int32_t* entry = job.triangle + detail::triangle_size(row);
+  const float* const scaled = job.scaled;
+  float* const sums = job.sums;
+  for (; row + 4 <= end; entry += 4 * row + 6, row += 4) multiply_rows(entry, scaled, sums, row);
+  for (; row < end; entry += row, ++row) sums[row] = multiply_row(entry, scaled, sums, row, 0);
   if (end == job.size) scale_elements(job.sums, job.scales, job.y, job.size);
   return end;
 }

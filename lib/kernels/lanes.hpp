@@ -70,12 +70,15 @@ BITFLOCK_INLINE typename VectorOf<T, width>::Type convert(Vector vector) {
   }
 }
 
-// Makes the compiler finish a word here, in a low register. Left alone, GCC postpones each operation until its result
-// is used, and a Cortex-M runs out of registers.
+// Makes the compiler finish a value here, on Thumb-1 in a low register. Left alone, GCC postpones each operation until
+// its result is used, and a Cortex-M runs out of registers.
 template <class Vector>
 BITFLOCK_INLINE Vector pinned(Vector value) {
 #if defined(__thumb2__)
   if constexpr (sizeof(Vector) == 4) asm volatile("" : "+r"(value));
+#if defined(__ARM_FEATURE_MVE)
+  if constexpr (sizeof(Vector) == 16) asm volatile("" : "+w"(value));
+#endif
 #elif defined(__thumb__)
   asm volatile("" : "+l"(value) : : "r8", "r9", "r10", "r11", "r12", "lr");
 #endif

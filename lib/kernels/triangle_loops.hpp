@@ -48,23 +48,25 @@ void scaled_row(const std::int32_t* triangle, std::uint32_t size, const float* s
   }
 }
 
+// Adds `count` entries times scaled[count] to the sums. Returns `sum` plus their products with `scaled`.
+BITFLOCK_INLINE float multiply_row(const std::int32_t* entry, const float* scaled, float* sums, std::uint32_t count,
+                                   float sum) {
+  const float own = scaled[count];
+  for (const std::int32_t* end = entry + count; entry != end;) {
+    const auto value = static_cast<float>(*entry++);
+    sum += value * *scaled++;
+    *sums++ += value * own;
+  }
+  return sum;
+}
+
 // Rows `first` to `end` of the product, from column `first` on.
 inline void multiply_corner(const ProductJob& job, std::uint32_t first, std::uint32_t end) {
   const std::int32_t* entry = job.triangle + detail::triangle_size(first) + first;
-  const float* const scaled = job.scaled + first;
   float* const sums = job.sums + first;
-  for (std::uint32_t row = 1; row < end - first; ++row) {
+  for (std::uint32_t row = 1; row < end - first; entry += row, ++row) {
     entry += first;
-    const float own = scaled[row];
-    float sum = sums[row];
-    const float* other = scaled;
-    float* out = sums;
-    do {
-      const auto value = static_cast<float>(*entry++);
-      sum += value * *other++;
-      *out++ += value * own;
-    } while (out != sums + row);
-    *out = sum;
+    sums[row] = multiply_row(entry, job.scaled + first, sums, row, sums[row]);
   }
 }
 
