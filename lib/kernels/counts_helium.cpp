@@ -46,14 +46,34 @@ BITFLOCK_INLINE void scale_elements(const float* a, const float* b, float* out, 
   vstrwq_p_f32(out, vmulq_f32(vldrwq_z_f32(a, rest), vldrwq_z_f32(b, rest)), rest);
 }
 
-// Rows `first` to `first` + 3, where `first` is a multiple of 4.
-[[gnu::noinline]] void multiply_rows(const std::int32_t* entry, const float* scaled, float* sums, std::uint32_t first) {
+// The sum of each vector's lanes. A complex addition adds neighbouring lanes, and a load from the middle of two stored
+// vectors brings their halves together.
+BITFLOCK_INLINE float32x4_t sum_each(const float32x4_t (&vectors)[4]) {
+  // GCC 12 miscompiles a constant predicate.
+  const auto even_lanes = static_cast<mve_pred16_t>(pinned(0x0F0FU)),
+             lower_half = static_cast<mve_pred16_t>(pinned(0x00FFU));
+  float stored[8];
+  float* const buffer = pinned(&stored[0]);
+  float32x4_t halves[2];
+  BITFLOCK_UNROLL
+  for (std::size_t pair = 0; pair < 2; ++pair) {
+    const float32x4_t a = vectors[2 * pair], b = vectors[2 * pair + 1];
+    halves[pair] = pinned(vpselq_f32(vcaddq_rot270_f32(a, a), vcaddq_rot90_f32(b, b), even_lanes));
+    vst1q_f32(buffer + 4 * pair, halves[pair]);
+  }
+  return vaddq_f32(vpselq_f32(halves[0], halves[1], lower_half), vld1q_f32(buffer + 2));
+}
+
+// Rows `first` to `first` + 3, where `first` is a multiple of 4. Returns the entry after them.
+BITFLOCK_INLINE const std::int32_t* multiply_rows(const std::int32_t* entry, const float* scaled, float* sums,
+                                                  std::uint32_t first) {
   static constexpr std::int32_t kLeading[] = {-1, -1, -1, 0, 0, 0};
-  const std::int32_t* entries[4] = {entry, entry + first, entry + 2 * first + 1, entry + 3 * first + 3};
+  const std::int32_t* entries[4] = {entry};
   float own[4];
   float32x4_t row_sums[4];
   BITFLOCK_UNROLL
   for (std::uint32_t row = 0; row < 4; ++row) {
+    if (row > 0) entries[row] = pinned(entries[row - 1] + first) + (row - 1);
     own[row] = pinned(scaled[first + row]);
     row_sums[row] = pinned(vdupq_n_f32(0));
   }
@@ -73,32 +93,31 @@ BITFLOCK_INLINE void scale_elements(const float* a, const float* b, float* out, 
   }
 
   const float32x4_t other = vld1q_f32(scaled);
-  float32x4_t total = vdupq_n_f32(0);
+  float32x4_t corner = {};
   BITFLOCK_UNROLL
   for (std::uint32_t row = 1; row < 4; ++row) {
     const float32x4_t value = pinned(vcvtq_f32_s32(vld1q_s32(entries[row]) & vld1q_s32(kLeading + 3 - row)));
     row_sums[row] = pinned(vfmaq_f32(row_sums[row], value, other));
-    total = pinned(vfmaq_n_f32(total, value, own[row]));
+    corner = pinned(row == 1 ? vmulq_n_f32(value, own[row]) : vfmaq_n_f32(corner, value, own[row]));
   }
-  // An interleaving store puts the four rows' lanes side by side.
-  float lanes[16];
-  float* const buffer = pinned(&lanes[0]);
-  const float32x4x4_t rows = {{row_sums[0], row_sums[1], row_sums[2], row_sums[3]}};
-  vst4q_f32(buffer, rows);
-  BITFLOCK_UNROLL
-  for (std::uint32_t lane = 0; lane < 4; ++lane) total = vaddq_f32(total, vld1q_f32(buffer + 4 * lane));
-  vst1q_f32(sums, total);
+  vst1q_f32(sums, vaddq_f32(corner, sum_each(row_sums)));
+  return entries[3] + 3;
+}
+
+[[gnu::noinline]] void multiply_tiles(const ProductJob& job, std::uint32_t row, std::uint32_t end) {
+  const std::int32_t* entry = job.triangle + detail::triangle_size(row);
+  for (; row != end; row = pinned(row + 4)) entry = multiply_rows(entry, job.scaled, job.sums, row);
 }
 
 std::uint32_t multiply_helium(const ProductJob& job, std::uint32_t row) {
   if (row == 0) scale_elements(job.x, job.scales, job.scaled, job.size);
-  const std::uint32_t end = job.size - row > 32 ? row + 32 : job.size;
-  const std::int32_t* entry = job.triangle + detail::triangle_size(row);
-  const float* const scaled = job.scaled;
-  float* const sums = job.sums;
-  for (; row + 4 <= end; entry += 4 * row + 6, row += 4) multiply_rows(entry, scaled, sums, row);
-  for (; row < end; entry += row, ++row) sums[row] = multiply_row(entry, scaled, sums, row, 0);
-  if (end == job.size) scale_elements(job.sums, job.scales, job.y, job.size);
+  const std::uint32_t end = job.size - row > 48 ? row + 48 : job.size;
+  multiply_tiles(job, row, end & ~3U);
+  if (end != job.size) return end;
+  for (row = end & ~3U; row < end; ++row) {
+    job.sums[row] = multiply_row(job.triangle + detail::triangle_size(row), job.scaled, job.sums, row, 0);
+  }
+  scale_elements(job.sums, job.scales, job.y, job.size);
   return end;
 }
 #else
