@@ -114,6 +114,7 @@ class MomentAccumulator final : public Accumulator {
   void commit(std::uint32_t count, const std::uint8_t* present);
   void assume_present(std::uint32_t first, std::uint32_t end);
   void open_batch();
+  void append(const CountAccumulator& counts, float low, float high);
 
   kernels::Terms terms() const;
   std::uint32_t padded() const { return detail::round_up(settings_.channels, detail::kLanes); }

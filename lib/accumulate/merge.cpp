@@ -97,7 +97,7 @@ MomentMerge::MomentMerge(MomentAccumulator& moments, const detail::Timeline& oth
   ++moments.revision_;
 }
 
-void MomentMerge::add_channel(std::uint32_t index, MomentChannel other, const detail::Trend& trend) {
+void MomentMerge::add_channel(std::uint32_t index, MomentChannel& other, const detail::Trend& trend) {
   MomentChannel& own = moments_.workspace_.channels[index];
   if (own.tallies[kTotal] == 0) {
     own.origin = other.origin;
@@ -145,23 +145,27 @@ Status MomentAccumulator::absorb(CountAccumulator& counts, float low, float high
   Budget unlimited;
   flush(unlimited);
   counts.flush(unlimited);
-  if (counts.weight() == 0) return Status::ok;
+  if (counts.weight() != 0) append(counts, low, high);
+  return Status::ok;
+}
 
+// Its frame stays out of absorb(), so that it is not on the stack during a flush.
+[[gnu::noinline]] void MomentAccumulator::append(const CountAccumulator& counts, float low, float high) {
   const detail::Timeline& timeline = counts.timeline_;
-  MomentChannel blank;
-  blank.scale = suitable_scale(blank, __builtin_fabsf(high - low));
-  blank.squares = timeline.squares;
-  std::copy_n(timeline.tallies, detail::kTallies, blank.tallies);
-  const float step = (high - low) * blank.scale, total = static_cast<float>(counts.weight());
+  const float scale = suitable_scale(MomentChannel{}, __builtin_fabsf(high - low));
+  const float step = (high - low) * scale, total = static_cast<float>(counts.weight());
 
   MomentMerge merge(*this, timeline, counts.samples());
   for (std::uint32_t index = 0; index < settings_.channels; ++index) {
     const auto tally = [&](std::uint32_t row) { return counts.tally(row)[index]; };
     const auto ones = static_cast<float>(tally(kTotal)), zeros = static_cast<float>(counts.weight() - tally(kTotal));
     const float below = -step * (ones / total), above = step * (zeros / total);
-    MomentChannel channel = blank;
+    MomentChannel channel;
+    channel.scale = scale;
+    channel.squares = timeline.squares;
+    std::copy_n(timeline.tallies, detail::kTallies, channel.tallies);
     channel.origin = ones < zeros ? low : high;
-    channel.offset = -(ones < zeros ? below : above) / blank.scale;
+    channel.offset = -(ones < zeros ? below : above) / scale;
     float low_sum = zeros * below, high_sum = ones * above;
     for (float& power : channel.powers) power = (low_sum *= below) + (high_sum *= above);
     for (std::uint32_t kind = 0; kind < 2; ++kind) {
@@ -174,7 +178,7 @@ Status MomentAccumulator::absorb(CountAccumulator& counts, float low, float high
     for (std::uint32_t age = 0; age < kFarLag; ++age) {
       const bool on = (counts.recent_[index] >> (kFarLag - 1 - age) & 1) != 0;
       channel.recent[kFarLag - 1 - age] =
-          age < timeline.history ? levels[on ? 1 : 0] - channel.origin : detail::missing_value();
+          age < timeline.history ? (on ? high : low) - channel.origin : detail::missing_value();
     }
     settle_origin(channel);
     merge.add_channel(index, channel, {});
@@ -188,7 +192,6 @@ Status MomentAccumulator::absorb(CountAccumulator& counts, float low, float high
     }
   }
   merge.finish();
-  return Status::ok;
 }
 
 }  // namespace bitflock

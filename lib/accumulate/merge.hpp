@@ -63,7 +63,8 @@ class MomentMerge {
  public:
   MomentMerge(MomentAccumulator& moments, const detail::Timeline& other, std::uint64_t samples);
 
-  void add_channel(std::uint32_t index, detail::MomentChannel other, const detail::Trend& trend);
+  // Spoils `other`.
+  void add_channel(std::uint32_t index, detail::MomentChannel& other, const detail::Trend& trend);
   void add_pair(std::uint32_t row, std::uint32_t column, float product, std::uint32_t overlap) {
     const std::uint32_t entry = detail::triangle_size(row) + column;
     float& own_product = moments_.workspace_.products[entry];

@@ -29,6 +29,10 @@ BITFLOCK_INLINE void gather(const std::uint8_t* data, std::uint32_t bytes, std::
 
 inline void scatter_words(const std::uint8_t* samples, std::uint32_t count, std::uint32_t bytes, BitPlane plane,
                           std::uint32_t first) {
+  if constexpr (kCompact) {
+    for (; count > 0; --count, samples += bytes) scatter_one(samples, bytes, plane, first++);
+    return;
+  }
   // Runs of samples stay in the cache while each group takes its word from them.
   const std::uint32_t longest = kMicrocontroller ? count : 64;
   for (std::uint32_t run = 0; count > 0; count -= run, first += run, samples += run * bytes) {
@@ -38,7 +42,7 @@ inline void scatter_words(const std::uint8_t* samples, std::uint32_t count, std:
       const std::uint8_t* data = samples + offset;
       if (bytes - offset < 4) {
         gather(data, bytes, bytes - offset, out, run);
-      } else if (!kCompact && !kUnalignedWords && (reinterpret_cast<std::uintptr_t>(data) | bytes) % 4 == 0) {
+      } else if (!kUnalignedWords && (reinterpret_cast<std::uintptr_t>(data) | bytes) % 4 == 0) {
         gather<true>(data, bytes, 4, out, run);
       } else {
         gather(data, bytes, 4, out, run);
@@ -153,8 +157,25 @@ template <class Isa, bool masked>
   }
 }
 
+// One word and one kind of tally at a time.
+inline void tally_plainly(const TallyJob& job) {
+  for (std::uint32_t channel = 0; channel < job.channels; ++channel) {
+    std::uint32_t previous = job.previous[channel];
+    for (std::uint32_t word = 0; word < job.count; ++word) {
+      const std::uint32_t bits = job.words[32 * word + channel];
+      const std::uint32_t earlier[3] = {0, bits << 1 | previous >> 31, bits << kFarLag | previous >> (32 - kFarLag)};
+      for (std::uint32_t kind = 0; kind < 3; ++kind) {
+        job.tallies[kind * job.tally_stride + channel] +=
+            count_ones((bits ^ earlier[kind]) & job.mask) * job.weights[kind];
+      }
+      previous = bits;
+    }
+  }
+}
+
 template <class Isa>
 void tally(const TallyJob& job) {
+  if constexpr (kCompact && Isa::kWidth == 1) return tally_plainly(job);
   if (kCompact || job.mask != ~0U) return tally_words<Isa, true>(job);
   tally_words<Isa, false>(job);
 }

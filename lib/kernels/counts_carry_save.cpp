@@ -171,7 +171,7 @@ constexpr CountKernel kernel_with(const char* name, decltype(CountKernel::multip
 
 }  // namespace
 
-const CountKernel kCarrySaveCounts = kernel_with("carry-save", multiply<1, kCompact ? 2 : 8>);
+const CountKernel kCarrySaveCounts = kernel_with("carry-save", kCompact ? multiply_plainly : &multiply<1, 8>);
 const CountKernel kIntegerCounts = kernel_with("carry-save, integer", multiply_fixed);
 
 }  // namespace bitflock::kernels

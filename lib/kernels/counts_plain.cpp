@@ -6,12 +6,6 @@
 namespace bitflock::kernels {
 namespace {
 
-struct Plain {
-  static constexpr std::uint32_t kWidth = 1;
-  static std::uint32_t count(std::uint32_t bits) { return byte_counts(bits); }
-  static std::uint32_t total(std::uint32_t counts) { return add_bytes(counts); }
-};
-
 void add_differences_plainly(const DifferenceJob& job) {
   std::uint32_t* out = job.triangle;
   for (std::uint32_t row = job.first_row; row < job.end_row; ++row) {
@@ -20,7 +14,7 @@ void add_differences_plainly(const DifferenceJob& job) {
       const std::uint32_t* other = job.columns.channel(column);
       std::uint32_t distance = 0;
       for (std::uint32_t word = 0; word < job.words; ++word) {
-        distance += Plain::total(Plain::count(own[32 * word] ^ other[32 * word]));
+        distance += count_ones(own[32 * word] ^ other[32 * word]);
       }
       *out++ += job.weight * distance;
     }
@@ -33,11 +27,11 @@ const CountKernel kPlainCounts = {"plain",
                                   1,
                                   scatter_words,
                                   transpose_plainly,
-                                  tally<Plain>,
+                                  tally_plainly,
                                   leave_unencoded,
                                   add_differences_plainly,
                                   recode<1>,
                                   scaled_row<1>,
-                                  multiply<1, 1>};
+                                  multiply_plainly};
 
 }  // namespace bitflock::kernels

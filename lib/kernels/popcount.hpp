@@ -29,6 +29,8 @@ BITFLOCK_INLINE Vector byte_counts(Vector bits) {
   return Swar<Vector>{}.bytes(bits);
 }
 
+BITFLOCK_INLINE std::uint32_t count_ones(std::uint32_t bits) { return byte_counts(bits) * 0x01010101U >> 24; }
+
 template <class Vector>
 BITFLOCK_INLINE Vector add_bytes(Vector bytes) {
   const Vector halves = (bytes & 0x00FF00FFU) + ((bytes >> 8) & 0x00FF00FFU);

@@ -60,6 +60,16 @@ BITFLOCK_INLINE float multiply_row(const std::int32_t* entry, const float* scale
   return sum;
 }
 
+// A row at a time. The rows before it have nothing to add to its sum.
+inline std::uint32_t multiply_plainly(const ProductJob& job, std::uint32_t row) {
+  job.scaled[row] = job.x[row] * job.scales[row];
+  job.sums[row] = multiply_row(job.triangle + detail::triangle_size(row), job.scaled, job.sums, row, 0);
+  if (++row == job.size) {
+    for (std::uint32_t index = 0; index < row; ++index) job.y[index] = job.sums[index] * job.scales[index];
+  }
+  return row;
+}
+
 // Rows `first` to `end` of the product, from column `first` on.
 inline void multiply_corner(const ProductJob& job, std::uint32_t first, std::uint32_t end) {
   const std::int32_t* entry = job.triangle + detail::triangle_size(first) + first;
