@@ -38,6 +38,7 @@ class CountCorrelation final : public Operator {
 
  private:
   float mean(std::uint32_t channel) const;
+  void add_means(const float* x, float* y) const;
 
   const CountAccumulator* counts_ = nullptr;
   Workspace workspace_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <new>
 
 #include "accumulate/history.hpp"
 #include "kernels/exponent.hpp"
@@ -27,7 +28,7 @@ float fourth_moment(const MomentChannel& channel) {
 }  // namespace
 
 void reset(MomentChannel& channel) {
-  channel = {};
+  new (&channel) MomentChannel;
   std::fill_n(channel.recent, kFarLag, missing_value());
 }
 

@@ -61,6 +61,20 @@ void transfer_timeline(Codec& codec, State& timeline) {
   }
 }
 
+enum class Pass : std::uint8_t { checksum, contents, apply };
+
+// The first pass sets `checksum`, and the others must meet the same one.
+[[gnu::noinline]] Status read_through(Restorable& target, const SnapshotReader& reader, const SnapshotInfo& info,
+                                      Pass pass, std::uint32_t& checksum) {
+  Decoder decoder(reader, info.bytes, pass != Pass::contents);
+  Timeline timeline;
+  const bool possible = pass == Pass::checksum || (decoder.begin(info, timeline) &&
+                                                   target.read(decoder, timeline, info.samples, pass == Pass::apply));
+  const Status status = decoder.end();
+  if (pass == Pass::checksum) checksum = decoder.last_word();
+  return status != Status::ok || (possible && decoder.last_word() == checksum) ? status : Status::snapshot_corrupt;
+}
+
 }  // namespace
 
 std::uint32_t crc32(std::uint32_t crc, const std::uint8_t* data, std::uint32_t bytes) {
@@ -182,24 +196,16 @@ Status restore(Restorable& target, SnapshotKind kind, const StreamSettings& sett
   if (status == Status::ok) status = check_joinable(settings, info.settings);
   if (status == Status::ok && info.kind != kind) status = Status::snapshot_other_settings;
 
-  enum Pass : std::uint8_t { kChecksum, kContents, kApply };
   std::uint32_t checksum = 0;
-  for (std::uint32_t pass = kChecksum; pass <= kApply && status == Status::ok; ++pass) {
-    if (pass == kContents) target.settle();
-    if (pass == kApply && replace) target.clear();
-    Decoder decoder(reader, info.bytes, pass != kContents);
-    Timeline timeline;
-    const bool possible = pass == kChecksum || (decoder.begin(info, timeline) &&
-                                                target.read(decoder, timeline, info.samples, pass == kApply));
-    status = decoder.end();
-    if (pass == kChecksum) checksum = decoder.last_word();
-    if (status == Status::ok && (!possible || decoder.last_word() != checksum)) status = Status::snapshot_corrupt;
-    if (pass == kApply && status != Status::ok) {
-      target.clear();
-      return Status::io_failed;
-    }
-  }
-  return status;
+  if (status == Status::ok) status = read_through(target, reader, info, Pass::checksum, checksum);
+  if (status != Status::ok) return status;
+  target.settle();
+  status = read_through(target, reader, info, Pass::contents, checksum);
+  if (status != Status::ok) return status;
+  if (replace) target.clear();
+  if (read_through(target, reader, info, Pass::apply, checksum) == Status::ok) return Status::ok;
+  target.clear();
+  return Status::io_failed;
 }
 
 }  // namespace detail

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <new>
 
 #include "accumulate/history.hpp"
 
@@ -13,7 +14,7 @@ constexpr std::uint16_t kGrowth[Timeline::kEpochs] = {32768, 35734, 38968, 42495
 }  // namespace
 
 void Timeline::start(std::uint32_t samples_to_half) {
-  *this = {};
+  new (this) Timeline;
   half_life = samples_to_half;
   segment_left = segment_unit(half_life);
   if (half_life == 0) return;

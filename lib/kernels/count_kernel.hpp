@@ -5,6 +5,12 @@
 
 #include "bitflock/detail/stream_layout.hpp"
 
+#if defined(__arm__) && !defined(__ARM_FP)
+#define BITFLOCK_SOFT_FLOAT 1
+#else
+#define BITFLOCK_SOFT_FLOAT 0
+#endif
+
 namespace bitflock::kernels {
 
 using detail::BitPlane;

@@ -171,7 +171,9 @@ constexpr CountKernel kernel_with(const char* name, decltype(CountKernel::multip
 
 }  // namespace
 
+#if !BITFLOCK_SOFT_FLOAT
 const CountKernel kCarrySaveCounts = kernel_with("carry-save", kCompact ? multiply_plainly : &multiply<1, 8>);
+#endif
 const CountKernel kIntegerCounts = kernel_with("carry-save, integer", multiply_fixed);
 
 }  // namespace bitflock::kernels

@@ -30,7 +30,10 @@ const Kernel& last(const Kernel* (*kernel_at)(std::uint32_t)) {
 const CountKernel* count_kernel(std::uint32_t index) {
   return runnable<CountKernel>(
       {
-        &kPlainCounts, &kIntegerCounts, &kCarrySaveCounts,
+        &kPlainCounts, &kIntegerCounts,
+#if !BITFLOCK_SOFT_FLOAT
+            &kCarrySaveCounts,
+#endif
 #if BITFLOCK_X86
             cpu::has_popcnt() ? &kPopcntCounts : nullptr, cpu::has_avx2() ? &kAvx2Counts : nullptr,
             cpu::has_avx512_popcount() ? &kAvx512Counts : nullptr,
@@ -63,7 +66,7 @@ const MomentKernel* moment_kernel(std::uint32_t index) {
 const CountKernel& fastest_count_kernel() {
 #if defined(__ARM_FEATURE_MVE)
   return kHeliumCounts;
-#elif defined(__arm__) && !defined(__ARM_FP)
+#elif BITFLOCK_SOFT_FLOAT
   return kIntegerCounts;
 #else
   return kMicrocontroller ? kCarrySaveCounts : last(count_kernel);

@@ -106,7 +106,7 @@ struct ProductTile {
 };
 
 template <std::uint32_t width, std::uint32_t rows>
-void multiply_tile(const ProductJob& job, std::uint32_t first) {
+[[gnu::noinline]] void multiply_tile(const ProductJob& job, std::uint32_t first) {
   ProductTile<width, rows> tile;
   const std::int32_t* entry = job.triangle + detail::triangle_size(first);
   BITFLOCK_UNROLL

@@ -41,8 +41,19 @@ Row CountCorrelation::row(std::uint32_t index, float* scratch) const {
   return {scratch, nullptr, size_};
 }
 
+// Adds the part of an uncentred product that comes from the means.
+[[gnu::noinline]] void CountCorrelation::add_means(const float* x, float* y) const {
+  float sum = 0;
+  for (std::uint32_t index = 0; index < size_; ++index) sum += mean(index) * x[index];
+  for (std::uint32_t index = 0; index < size_; ++index) {
+    const float own = mean(index);
+    y[index] += own * (sum - own * x[index]);
+  }
+}
+
 std::uint32_t CountCorrelation::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
-  for (std::uint32_t vector = cursor / kMaxChannels, row = cursor % kMaxChannels; vector < x.width;) {
+  while (cursor / kMaxChannels < x.width) {
+    const std::uint32_t vector = cursor / kMaxChannels, first = cursor % kMaxChannels;
     const kernels::ProductJob job = {reinterpret_cast<const std::int32_t*>(counts_->triangle_),
                                      size_,
                                      x[vector],
@@ -50,25 +61,15 @@ std::uint32_t CountCorrelation::multiply(Block x, Block y, std::uint32_t cursor,
                                      workspace_.scales,
                                      workspace_.scaled,
                                      kMicrocontroller ? y[vector] : workspace_.sums};
-    do {
-      const std::uint32_t first = row;
-      row = counts_->kernel_->multiply(job, first);
-      budget.spend(first == 0 ? 20 * size_ : 5 * row * (row - first));
-    } while (row != size_ && !budget.empty());
-
-    if (row == size_) {
-      if (!centred_) {
-        float sum = 0;
-        for (std::uint32_t index = 0; index < size_; ++index) sum += mean(index) * job.x[index];
-        for (std::uint32_t index = 0; index < size_; ++index) {
-          job.y[index] += mean(index) * (sum - mean(index) * job.x[index]);
-        }
-        budget.spend(40 * size_);
-      }
-      row = 0;
-      ++vector;
+    const std::uint32_t end = counts_->kernel_->multiply(job, first);
+    budget.spend(5 * end * (end - first) + 100);
+    cursor += end - first;
+    if (end == size_) {
+      if (!centred_) add_means(job.x, job.y);
+      budget.spend((centred_ ? 20 : 60) * end);
+      cursor += kMaxChannels - end;
     }
-    if (budget.empty() && vector < x.width) return vector * kMaxChannels + row;
+    if (budget.empty() && cursor / kMaxChannels < x.width) return cursor;
   }
   return 0;
 }

@@ -32,8 +32,8 @@ typedef double bitflock_precise;
    BITFLOCK_DETAIL_PICK(640, 3072))
 
 #define BITFLOCK_DETAIL_BINARY_BYTES(n, k)                                           \
-  (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 2 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, 44) + \
-   BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK(32, 258)) + BITFLOCK_DETAIL_PICK(512, 1536))
+  (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 2 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(37, 41)) + \
+   BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK((n) > 32 && (n) <= 64 ? 64 : 32, 258)) + BITFLOCK_DETAIL_PICK(512, 1536))
 
 #define BITFLOCK_DETAIL_REAL_BYTES(n, k)                                                                               \
   (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 4 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(240, 324)) +       \
@@ -43,6 +43,6 @@ typedef double bitflock_precise;
 #define BITFLOCK_DETAIL_GRAPH_BYTES(n, k) (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 4 * (n) + BITFLOCK_DETAIL_PICK(256, 512))
 
 #define BITFLOCK_DETAIL_SNAPSHOT_BYTES(n, per_channel, per_pair) \
-  BITFLOCK_DETAIL_ROUND_UP(100 + (n) * (per_channel) + (n) * ((n)-1) / 2 * (per_pair), 32)
+  BITFLOCK_DETAIL_ROUND_UP(108 + (n) * (per_channel) + (n) * ((n)-1) / 2 * (per_pair), 32)
 
 #endif
