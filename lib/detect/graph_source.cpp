@@ -23,12 +23,21 @@ Source* make_graph_source(Scene& scene, void* memory) {
 }
 
 std::uint32_t GraphView::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
-  cursor = graph->multiply(x, y, cursor, budget);
+  cursor = wanted == nullptr ? graph->multiply(x, y, cursor, budget) : multiply_wanted(x[0], y[0], cursor, budget);
   for (std::uint32_t vector = 0; cursor == 0 && (has_loops || factor != 1) && vector < x.width; ++vector) {
     for (std::uint32_t i = 0; i < size_; ++i) y[vector][i] = factor * (y[vector][i] - diagonal[i] * x[vector][i]);
     budget.spend(2 * kernels::pass_cost(size_));
   }
   return cursor;
+}
+
+std::uint32_t GraphView::multiply_wanted(const float* x, float* y, std::uint32_t index, Budget& budget) const {
+  do {
+    const Row row = wanted[index] != 0 ? graph->row(index, row_scratch) : Row{};
+    y[index] = row.count != 0 ? kernels::dot(row, x) : 0;
+    budget.spend(2 * kernels::pass_cost(row.count));
+  } while (++index < size_ && !budget.empty());
+  return index < size_ ? index : 0;
 }
 
 Row GraphView::row(std::uint32_t index, float* scratch) const {
@@ -83,6 +92,7 @@ std::uint32_t GraphSource::survey(std::uint32_t node) {
 bool GraphSource::test(std::uint32_t group, Budget& budget, float& evidence) {
   BITFLOCK_BEGIN(resume_);
   BITFLOCK_AWAIT(look(group, budget, evidence));
+  view_.wanted = nullptr;
   if (group != kEveryone || evidence > 1 || scene_.config.model == Model::dense_subgraph) BITFLOCK_FINISH;
   view_.factor = -view_.factor;
   BITFLOCK_AWAIT(look(group, budget, avoidance_));
@@ -99,6 +109,8 @@ bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
   const std::uint32_t size = scene_.size(), pass = kernels::pass_cost(size);
   BITFLOCK_BEGIN(look_resume_);
   for (index_ = 0; index_ < size; ++index_) scene_.memory.scale[index_] = scene_.in_group(index_, group) ? 1 : 0;
+  view_.wanted = group != kEveryone ? scene_.memory.scale : nullptr;
+  view_.row_scratch = scene_.vector(1);
   BITFLOCK_SPEND(2 * pass);
   BITFLOCK_AWAIT(scene_.multiply(scene_.memory.scale, scene_.pattern(), budget));
   BITFLOCK_SPEND(6 * pass);
@@ -178,7 +190,7 @@ void GraphSource::start_search() {
   for (std::uint32_t i = 0; i < size; ++i) diagonal[i] = sign_ * square(scene_.vector(0)[i]) - diagonal[i] / radius;
   // The Tracy-Widom quantile for a single look, with a little more for graphs too sparse to follow that law closely.
   const float spread = exponential(logarithm(0.8F * scene_.surprise / members_) * (2.0F / 3));
-  scene_.noise_edge = radius * (1.002F + spread) - step / radius;
+  scene_.noise_edge = radius * (1.02F + spread) - step / radius;
   scene_.noise_offset = radius + step / radius;
   scene_.start_pattern_search(1, -sign_, scene_.noise_edge + 0.1F * radius);
 }

@@ -16,6 +16,13 @@ class GraphView final : public Operator {
   float* diagonal;
   float factor = 1;
   bool has_loops = false;
+  // If set, a product takes one vector and fills in only the rows where this is not 0. So testing every group costs
+  // no more than testing the whole graph.
+  const float* wanted = nullptr;
+  float* row_scratch = nullptr;
+
+ private:
+  std::uint32_t multiply_wanted(const float* x, float* y, std::uint32_t index, Budget& budget) const;
 };
 
 // A graph's noise is in its edges. The test for groups is the Bethe Hessian, in a form that takes any weights, on what

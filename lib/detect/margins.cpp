@@ -11,7 +11,7 @@ namespace bitflock::detail {
 namespace {
 
 // The chance, before seeing data, that some channel is far weaker than the spread of the others suggests.
-constexpr float kOddChannel = 0.1F;
+constexpr float kOddChannel = 0.03F;
 // Splitting one group along its noise gives margins of about 1.6 on average, and more if few channels are picked.
 constexpr float kNoiseMargin = 1.8F;
 // The prior is fitted to the very margins that it judges, which flatters them.
@@ -146,7 +146,7 @@ float Margins::odds(float margin) const {
   const float odd = (scene_->named_model() ? 1e-3F : 1) * kOddChannel /
                     (static_cast<float>(scene_->result.assigned) * std::max(typical_, 1.0F));
   // Once the others are clear, the odd channel may also belong to no group at all.
-  const float groupless = std::clamp(typical_ - 4, 0.0F, 4.0F) * normal_density(margin);
+  const float groupless = std::clamp(2 * (typical_ - 5), 0.0F, 6.0F) * normal_density(margin);
   return (likelihood(-margin) + odd * (normal_tail(margin) + groupless)) /
          (likelihood(margin) + odd * normal_tail(-margin) + 1e-30F);
 }

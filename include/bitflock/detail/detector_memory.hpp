@@ -50,7 +50,7 @@ using CountMemory = StreamMemory<CountAccumulator, CountCorrelation>;
 using MomentMemory = StreamMemory<MomentAccumulator, MomentCorrelation>;
 
 struct GraphMemory {
-  using Object = Opaque<8, 96>;
+  using Object = Opaque<10, 96>;
 
   Object* object;
   float* diagonal;
