@@ -183,7 +183,7 @@ void add_watch(Program& program) {
   Subcommand command = program.add("watch", "Follow a pipe or a serial device, and show its groups as they change",
                                    "  bitflock watch /dev/ttyUSB0 --baud 115200 --half-life 1000\n"
                                    "  bitflock simulate sensors --samples 0 | bitflock watch\n"
-                                   "  tail -n +1 -f log.csv | bitflock watch --resume s.snapshot --save s.snapshot\n"
+                                   "  bitflock watch /dev/ttyACM0 --resume bench.snapshot --save bench.snapshot\n"
                                    "\n"
                                    "When standard output is not a terminal, it has a line of JSON for each change.");
   command.option("input", "FILE|-", arguments.path, "A table or packed bits; standard input by default");

@@ -79,6 +79,14 @@ class Resuming(CommandTest):
         self.refused(table(BITS, NAMES[::-1]), "do not match", "--resume", "s.snapshot")
         self.assertIn("twice", self.bitflock("merge", "s.snapshot", "./s.snapshot", "-o", "both.snapshot", status=2).err)
 
+    def test_counts_go_on_however_off_is_written(self) -> None:
+        spins = table([[bit or -1 for bit in row] for row in BITS[100:]])
+        self.detect(table(BITS[:100]), "--save", "s.snapshot")
+        self.assert_same(self.detect(spins, "--resume", "s.snapshot"), self.detect(table(BITS)))
+        self.detect(table(GAPS[:100]), "--save", "s.snapshot")
+        self.refused(spins, "--on 1 --off=-1", "--resume", "s.snapshot")
+        self.assert_same(self.detect(spins, "--resume", "s.snapshot", "--on", 1, "--off=-1"), self.detect(table(GAPS[:100] + BITS[100:])))
+
     def test_numbered_channels_take_names(self) -> None:
         self.detect(packed(BITS[:100]), "--channels", 8, "--save", "s.snapshot", name="a.bits")
         self.assert_same(self.detect(table(BITS[100:]), "--resume", "s.snapshot"), self.detect(table(BITS)))

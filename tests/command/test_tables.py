@@ -136,6 +136,10 @@ class Headers(CommandTest):
                 self.assertEqual(run.column("name"), names)
                 self.assert_same(run, reference, names=False)
 
+    def test_readings_that_equal_a_header_of_numbers_are_kept(self) -> None:
+        rows = [[bit + i for i, bit in enumerate(row[:3], 1)] for row in BITS]
+        self.assertIn("300 samples", self.detect(table(rows, [1, 2, 3])).err)
+
     def test_quoted_and_repeated_names(self) -> None:
         run = self.detect(table(BITS, ['"a,b"', '"say ""hi"""', '"two\nlines"', "v", "v", '5" pipe', "g", "h"]))
         expected = ["a,b", 'say "hi"', "two\\x0alines", "v (column 4)", "v (column 5)", '5" pipe', "g", "h"]

@@ -74,7 +74,8 @@ void Stream::join_levels(Levels levels, bool counts) {
   const bool clash = (known == Levels::zero_one && levels == Levels::plus_minus) ||
                      (known == Levels::plus_minus && levels == Levels::zero_one);
   if (clash && !counts && config_.input == Input::real) {
-    throw Error("the channels do not match: off is written 0 on one side and -1 on the other; --off=-1 makes it 0");
+    throw Error(
+        "the channels do not match: off is written 0 on one side and -1 on the other; --on 1 --off=-1 makes it 0");
   }
   if (known == Levels::unknown || levels == Levels::real || (clash && !counts)) known = levels;
 }
@@ -123,13 +124,23 @@ void Stream::push_bits(const std::uint8_t* samples, std::size_t count) {
   }
 }
 
+// The first row with a value other than 1 tells how this input writes off, which a resumed state may have had
+// otherwise.
+void Stream::learn_levels(const double* values) {
+  const double* end = values + config_.channels;
+  const double* other = std::find_if(values, end, [](double value) { return !std::isnan(value) && value != 1; });
+  if (other == end) return;
+  input_levels_known_ = true;
+  const bool binary = (*other == 0 || *other == -1) && std::all_of(other, end, [other](double value) {
+                        return std::isnan(value) || value == 1 || value == *other;
+                      });
+  if (binary) join_levels(*other == 0 ? Levels::zero_one : Levels::plus_minus, false);
+}
+
 void Stream::push_values(const double* values) {
   const std::size_t channels = config_.channels;
-  Levels& levels = labels_.levels;
-  if (levels == Levels::unknown) {
-    const double* other = std::find_if(values, values + channels, [](double value) { return value < 1 || value > 1; });
-    if (other != values + channels) levels = *other == -1 ? Levels::plus_minus : Levels::zero_one;
-  }
+  const Levels& levels = labels_.levels;
+  if (!input_levels_known_) learn_levels(values);
   const Packing packing = pack(values, channels, low(), bits_.data(), present_.data());
   if (!packing.any_present) return;
 

@@ -39,6 +39,7 @@ class Stream final : public SampleSink {
  private:
   void join_names(Names names);
   void join_levels(Levels levels, bool counts);
+  void learn_levels(const double* values);
   void keep_moments();
   void note_first_real(const double* values);
   void advance(std::uint64_t samples);
@@ -47,6 +48,7 @@ class Stream final : public SampleSink {
   Config config_;
   Notes& notes_;
   Labels labels_;
+  bool input_levels_known_ = false;
   std::unique_ptr<OwnedDetector> detector_;  // Made for the first sample.
   std::vector<std::uint8_t> bits_;
   std::vector<std::uint8_t> present_;

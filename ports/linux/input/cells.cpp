@@ -1,5 +1,7 @@
 #include "input/cells.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ctime>
@@ -122,9 +124,11 @@ void CellReader::learn(const std::vector<PreviewRow>& rows) {
   std::size_t points = 0;
   std::size_t commas = 0;
   std::optional<BadRow> doubt;
+  constexpr std::size_t kEnough = 1000;
   for (const PreviewRow& row : rows) {
+    if (points + commas > kEnough) break;
     for (const std::string& cell : row.cells) {
-      if (row.comment || cell.find_first_of(".,") == std::string::npos) continue;
+      if (row.comment || cell.size() < 2 || cell.find_first_of(".,") == std::string::npos) continue;
       const Readings readings(cell);
       points += readings.only_mark() == '.' ? 1 : 0;
       commas += readings.only_mark() == ',' ? 1 : 0;
@@ -150,19 +154,15 @@ std::optional<double> CellReader::any_number(std::string_view cell) const {
   return typed_number(cell, comma ? '.' : ',');
 }
 
-CellKind CellReader::kind(std::string_view cell) const {
-  if (const auto numeric = any_number(cell)) return std::isnan(*numeric) ? CellKind::missing : CellKind::number;
-  if (const auto code = word(cell)) return std::isnan(*code) ? CellKind::missing : CellKind::word;
-  return looks_like_date(cell) ? CellKind::date : CellKind::text;
-}
-
-double CellReader::guess(std::string_view cell) const {
-  if (const auto numeric = any_number(cell)) {
-    const auto code = std::isnan(*numeric) ? numeric_codes_.end() : numeric_codes_.find(*numeric);
-    return code == numeric_codes_.end() ? *numeric : code->second;
+CellReader::Glance CellReader::glance(std::string_view cell) const {
+  if (const auto numeric = cell.size() == 1 && is_digit(cell[0]) ? cell[0] - '0' : any_number(cell)) {
+    if (std::isnan(*numeric)) return {CellKind::missing, NAN};
+    const auto code = numeric_codes_.find(*numeric);
+    return {CellKind::number, code == numeric_codes_.end() ? *numeric : code->second};
   }
-  if (const auto code = word(cell)) return *code;
-  return clock_seconds(cell).value_or(NAN);
+  if (const auto code = word(cell)) return {std::isnan(*code) ? CellKind::missing : CellKind::word, *code};
+  if (!looks_like_date(cell)) return {CellKind::text, NAN};
+  return {CellKind::date, clock_seconds(cell).value_or(NAN)};
 }
 
 std::optional<double> CellReader::number(std::string_view cell) {
@@ -201,7 +201,7 @@ double CellReader::coded_meaning(double number) const {
 
 void CellReader::values(const Records& record, const std::vector<std::uint32_t>& columns, double* out,
                         std::uint32_t& failed) {
-  const char mark = decimal_mark_ == ',' ? ',' : '.';
+  const fast_float::parse_options spelling(fast_float::chars_format::general, decimal_mark_ == ',' ? ',' : '.');
   const bool plain_numbers = numeric_codes_.empty();
   for (const std::uint32_t column : columns) {
     const std::string_view cell = record[column];
@@ -215,9 +215,12 @@ void CellReader::values(const Records& record, const std::vector<std::uint32_t>&
         continue;
       }
     }
-    const std::optional<double> plain = plain_numbers ? parse_number(cell, mark) : std::nullopt;
-    if (plain && std::abs(*plain) <= kMaxValue && *plain != 0 && std::abs(*plain) != 1) {
-      *out++ = *plain;
+    // Readings are too many to remember. Zeros and ones go the long way once, so that they are.
+    const char* end = cell.data() + cell.size();
+    double plain = 0;
+    if (plain_numbers && fast_float::from_chars_advanced(cell.data(), end, plain, spelling).ptr == end &&
+        std::abs(plain) <= kMaxValue && plain != 0 && std::abs(plain) != 1) {
+      *out++ = plain;
       continue;
     }
     failed = column;

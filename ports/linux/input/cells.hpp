@@ -25,9 +25,14 @@ class CellReader {
   // Works out the decimal mark, unless the options give it.
   void learn(const std::vector<PreviewRow>& rows);
 
-  CellKind kind(std::string_view cell) const;
-  // For looking ahead: the cell's value, or NaN if it has none.
-  double guess(std::string_view cell) const;
+  // For looking ahead: what a cell is, and its value or time, or else NaN. Never throws.
+  struct Glance {
+    CellKind kind;
+    double value;
+  };
+  Glance glance(std::string_view cell) const;
+  CellKind kind(std::string_view cell) const { return glance(cell).kind; }
+  double guess(std::string_view cell) const { return glance(cell).value; }
 
   // The number as written, whatever the codes. Throws BadRow if it could be two numbers.
   std::optional<double> number(std::string_view cell);

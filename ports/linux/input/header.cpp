@@ -209,7 +209,9 @@ class HeaderFinder {
   }
 
   void take_names(const PreviewRow& row, Header& header) const {
-    header.cells = row.cells;
+    // A header of numbers may also be an honest row of readings.
+    const bool readings = std::any_of(surveys_.begin(), surveys_.end(), [](auto& survey) { return !survey.binary; });
+    if (!readings || values_in(row) != row.cells.size()) header.cells = row.cells;
     header.names = uncommented(row);
     // R leaves out the corner above its column of row names.
     const bool corner_missing = header.names.size() + 1 == width_ && !is_spare(header, width_ - 1);
@@ -260,11 +262,9 @@ ColumnSurvey survey_column(const std::vector<PreviewRow>& rows, std::size_t firs
   for (std::size_t i = first; i < rows.size(); ++i) {
     if (rows[i].comment || column >= rows[i].cells.size()) continue;
     const std::string& cell = rows[i].cells[column];
-    const CellKind kind = cells.kind(cell);
+    const auto [kind, value] = cells.glance(cell);
     if (survey.counts[static_cast<std::size_t>(kind)]++ == 0) survey.examples[static_cast<std::size_t>(kind)] = cell;
-    if (kind != CellKind::number || !survey.whole) continue;
-    const double value = cells.guess(cell);
-    if (std::isnan(value)) continue;
+    if (kind != CellKind::number || std::isnan(value) || !survey.whole) continue;
     survey.binary = survey.binary && is_binary(value);
     survey.whole = value == std::floor(value);
   }

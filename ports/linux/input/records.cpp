@@ -192,7 +192,7 @@ Preview::Preview(Source& source, std::uint64_t skip, bool live) : first_line_(sk
   using Clock = std::chrono::steady_clock;
   constexpr std::size_t kLines = 256;
   constexpr std::size_t kFewLines = 8;
-  constexpr std::size_t kBytes = 1 << 20;
+  constexpr std::size_t kBytes = 1 << 18;
 
   if (source.peek(3) == "\xEF\xBB\xBF") source.consume(3);
   const std::string_view start = source.peek(5);
