@@ -41,6 +41,16 @@ inline constexpr FloatSet kPlainFloats{plain::dot,        plain::sum_abs, plain:
                                        plain::axpy,       plain::rotate,  plain::symmetric_product, plain::sweep,
                                        plain::factor_tile};
 
+// Only where a floating-point unit makes loads the cost, and flash is not the aim.
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARM_FP) && !defined(__OPTIMIZE_SIZE__)
+#define BITFLOCK_CORTEX_M_FLOATS 1
+namespace cortex_m {
+decltype(plain::symmetric_product) symmetric_product;
+}
+#else
+#define BITFLOCK_CORTEX_M_FLOATS 0
+#endif
+
 #if BITFLOCK_X86
 extern const FloatSet kAvx2Floats;
 extern const FloatSet kAvx512Floats;

@@ -152,7 +152,11 @@ float entry(const Row& row, std::uint32_t column) {
 
 void symmetric_product(const float* matrix, std::uint32_t size, std::uint32_t stride, std::uint32_t first,
                        std::uint32_t last, const float* x, float* y) {
+#if BITFLOCK_CORTEX_M_FLOATS
+  cortex_m::symmetric_product(matrix, size, stride, first, last, x, y);
+#else
   BITFLOCK_BEST(symmetric_product)(matrix, size, stride, first, last, x, y);
+#endif
 }
 
 float unit_for(float size) {

@@ -55,12 +55,13 @@ bool SplitCertificate::find_duals(Budget& budget) {
   for (index_ = 0; index_ < size; ++index_) {
     BITFLOCK_SPEND(8 * kernels::pass_cost(size));
     const Row row = slack_.matrix->row(index_, slack_.scratch);
-    vectors[kImage][index_] = kernels::dot(row, weights) - kernels::entry(row, index_) * weights[index_];
+    vectors[kImage][index_] = 0;
     Precise sum = 0;
     float width = 0;
     for (std::uint32_t entry = 0; entry < row.count; ++entry) {
       if (row.column(entry) == index_) continue;
       sum += precise(row.values[entry] * signs[row.column(entry)]);
+      vectors[kImage][index_] += row.values[entry] * std::copysign(1.0F, weights[row.column(entry)]);
       width += std::fabs(row.values[entry]);
     }
     dual[index_] = sum;

@@ -28,13 +28,19 @@ Precise& entry_of(Precise* factor, std::uint32_t row, std::uint32_t column) {
 
 Precise Proof::rounding(std::uint32_t size) { return static_cast<Precise>(size + 16) * (kEpsilon * 17 / 32); }
 
-// With S the rest of the matrix, a = -S u / |u|^2 cuts u loose from it, and a multiple of u sets the eigenvalue.
+// With S the rest of the matrix and w the signs of u, a = -S w / u'w cuts w loose from it, and a multiple of u sets the
+// curvature along w. Cutting u itself loose would let one large weight take over the multiplier.
 void Slack::set_border(float height) const {
   if (weights == nullptr) return;
   const std::uint32_t size = matrix->size();
-  for (std::uint32_t i = 0; i < size; ++i) border[i] = image[i] - static_cast<float>(dual[i]) * weights[i];
-  const float inverse = 1 / kernels::dot(weights, weights, size);
-  const float along = 0.5F * inverse * (height - inverse * kernels::dot(border, weights, size));
+  float curvature = 0;
+  for (std::uint32_t i = 0; i < size; ++i) {
+    const float sign = std::copysign(1.0F, weights[i]);
+    border[i] = image[i] - static_cast<float>(dual[i]) * sign;
+    curvature += border[i] * sign;
+  }
+  const float inverse = 1 / kernels::sum_abs(weights, size);
+  const float along = 0.5F * inverse * inverse * (height * static_cast<float>(size) - curvature);
   kernels::combine(border, inverse, border, along, weights, size);
 }
 

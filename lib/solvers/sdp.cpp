@@ -58,7 +58,7 @@ Status SdpSolver::start(const Operator& matrix, const Workspace& workspace, cons
   sweeps_ = 0;
   if (!kMicrocontroller) work_ = 0;
   shift_scale_ = 1;
-  allowance_ = 0;
+
   status_ = Status::in_progress;
   size_ = size;
   workspace_ = workspace;
@@ -257,7 +257,9 @@ bool SdpSolver::prove(Budget& budget) {
   BITFLOCK_BEGIN(stage_resume_);
   BITFLOCK_SPEND(6 * kernels::pass_cost(size_));
   slack_.set_border(sweep_.mass / static_cast<float>(size_));
-  slack_.shift = precise(0.75F * shift_scale_) * std::max(allowed - allowance_, allowed / 8) / size;
+  // Until a proof has shown what rounding takes, this guesses generously.
+  if (!has_bound_) allowance_ = 8 * detail::Proof::rounding(size_) * precise(sweep_.mass);
+  slack_.shift = precise(0.75F * shift_scale_) * std::max(allowed - allowance_, allowed / 16) / size;
   BITFLOCK_AWAIT(proof_.run(slack_, budget));
   if (proof_.holds()) {
     const Precise shifts = size * slack_.shift;
@@ -265,6 +267,7 @@ bool SdpSolver::prove(Budget& budget) {
     allowance_ = proof_.allowance() + detail::Proof::rounding(size_) * summed;
     upper_bound_ = (dual_sum_ + shifts + allowance_) / unit + trace_;
     has_bound_ = true;
+    if (allowance_ > allowed) settings_.max_sweeps = 0;  // No sweep can mend that.
     done_ = shift_scale_ == 1 && (upper_bound_ - objective_) * unit <= allowed;
   }
   BITFLOCK_END;

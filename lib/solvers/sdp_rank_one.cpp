@@ -35,7 +35,8 @@ bool SdpSolver::prepare(Budget& budget) {
   }
   if (settings_.balanced) {
     index_ = 0;
-    BITFLOCK_AWAIT(multiply(weights, vector(kImage), budget));
+    for (std::uint32_t i = 0; i < size_; ++i) vector(kBorder)[i] = std::copysign(1.0F, weights[i]);
+    BITFLOCK_AWAIT(multiply(vector(kBorder), vector(kImage), budget));
     weight_norm_ = kernels::dot(weights, weights, size_);
     if (!given) centre(sweep_.rows);
   }

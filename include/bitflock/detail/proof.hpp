@@ -21,12 +21,13 @@ struct Slack {
   const float* signs = nullptr;  // x, or null.
   Precise lift = 0;
   const float* weights = nullptr;  // u, or null.
-  const float* image = nullptr;    // unit C u
+  const float* image = nullptr;    // unit C sign(u)
   float* border = nullptr;         // a
   float* scratch = nullptr;        // For Operator::row.
   Precise* factor = nullptr;
 
-  // Chooses the `a` that makes u an eigenvector, with eigenvalue `height` before the shift.
+  // Chooses an `a` that makes the matrix as definite as it is on the vectors orthogonal to u. `height` is the curvature
+  // in the one direction that is left.
   void set_border(float height) const;
   // Bounds the sum of the sizes of the entries of a u' + u a'.
   Precise border_mass() const;

@@ -48,7 +48,7 @@ void check_solution(const Eigen::MatrixXf& matrix, const Solve& solve, bool bala
   CHECK(solve.upper_bound() >= solve.objective());
   if (balanced) {
     CHECK(std::accumulate(solve.groups(), solve.groups() + solve.size, 0U) == solve.size / 2);
-    if (mass != std::abs(exact.trace())) CHECK(factor.colwise().sum().norm() < 1e-3 * solve.size);
+    if (mass != std::abs(exact.trace())) CHECK(factor.colwise().sum().squaredNorm() < 1e-4 * solve.size);
   }
 }
 
@@ -154,6 +154,19 @@ TEST_CASE("weights generalise the balance") {
     CHECK(solve.certified());
     CHECK(solve.objective() == doctest::Approx(truth.dot(matrix * truth)).epsilon(1e-4));
     for (int i = 0; i < 31; ++i) CHECK((solve.groups()[i] == solve.groups()[0]) == (i < 10));
+  }
+}
+
+TEST_CASE("one large weight does not stall a balanced solve") {
+  Eigen::VectorXf weights = Eigen::VectorXf::Ones(101);
+  weights(100) = 70;
+  for (unsigned seed = 1; seed <= 4; ++seed) {
+    SdpSettings settings = settings_for(true);
+    settings.weights = weights.data();
+    settings.max_sweeps = 5000;
+    const Solve solve(view(noise(101, seed)), settings);
+    CHECK(solve.certified());
+    CHECK((solve.factor().transpose() * weights.cast<double>()).norm() < 0.1);
   }
 }
 
