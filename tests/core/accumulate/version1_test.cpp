@@ -1,0 +1,37 @@
+// The two files beside this one were saved by version 1 from the streams below. They must never be regenerated.
+
+#include "support/streams.hpp"
+
+// The assembler embeds the files, so that firmware reads them too.
+#define EMBED(name)                                                                                                    \
+  asm(".pushsection .rodata\n" #name ": .incbin \"core/accumulate/" #name ".snapshot\"\n" #name "_end:\n.popsection"); \
+  extern "C" const std::uint8_t name[], name##_end[] /* NOLINT(bugprone-macro-parentheses) */
+EMBED(counts_v1);
+EMBED(moments_v1);
+
+namespace bitflock::test {
+namespace {
+
+TEST_CASE("a version 1 snapshot of counts loads, and is still written byte for byte") {
+  Counts made({11, 400}), loaded({11, 400});
+  made.add(random_bits(11, 1000, 1, 2));
+  const Bytes file(counts_v1, counts_v1_end);
+  REQUIRE(load_snapshot(*loaded, reader_of(file)) == Status::ok);
+  CHECK(totals(*loaded) == totals(*made));
+  CHECK(summaries(*loaded) == summaries(*made));
+  CHECK(snapshot_of(*made, {"names", 5}) == file);
+}
+
+TEST_CASE("a version 1 snapshot of moments loads, and its stream goes on") {
+  Moments made({5, 0, 50}), loaded({5, 0, 50});
+  const Bits present = random_bits(5, 300, 2, 2);
+  add(made, readings(5, 300, 1), &present);
+  const Bytes file(moments_v1, moments_v1_end);
+  REQUIRE(load_snapshot(*loaded, reader_of(file)) == Status::ok);
+  const std::vector<float> more = readings(5, 20, 3);
+  CHECK(largest_error(correlations(add(loaded, more)), correlations(add(made, more))) < 1e-5F);
+  CHECK(largest_error(summaries(*loaded), summaries(*made)) < 1e-4F);
+}
+
+}  // namespace
+}  // namespace bitflock::test
