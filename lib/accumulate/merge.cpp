@@ -60,7 +60,7 @@ void MergePlan::choose_marks(const Timeline& own, const Timeline& other) {
     const std::uint32_t first = lightest_pair(weights, count);
     weights[first + 1] += weights[first];
     std::copy(weights + first + 1, weights + count, weights + first);
-    std::copy(marks_ + first + 1, marks_ + count - 1, marks_ + first);
+    std::copy(marks_ + first + 1, marks_ + (count - 1), marks_ + first);
   }
 }
 
