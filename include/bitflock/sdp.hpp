@@ -127,7 +127,7 @@ class SdpSolver {
   bool locally_optimal_ = false, has_bound_ = false, done_ = false;
   std::uint8_t step_ = 0, proofs_ = 0, restarts_ = 0;
   std::uint32_t size_ = 0, index_ = 0, count_ = 0, sweeps_ = 0;
-  std::uint32_t age_ = 0, rebalance_at_ = 0;  // In sweeps since grow().
+  std::uint32_t age_ = 0, rebalance_at_ = 0;  // In sweeps since over-relaxation last began.
   std::uint64_t work_ = 0;                    // Of the sweeps, in multiply-adds.
   float strictness_ = 0;                      // Sweeps stop when more would gain less than this many allowed gaps.
   float crowding_ = 0;                        // The least eigenvalue of U'U over the mean.

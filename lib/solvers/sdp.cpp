@@ -169,13 +169,15 @@ bool SdpSolver::grow(Budget& budget) {
 }
 
 // The balance is kept by the border of the slack matrix, which acts as both multiplier and penalty. Sweeps only ascend
-// while it stands still, so it is renewed the less often, the more they overshoot.
+// while it stands still, and a stiff penalty makes them ring. So the more they overshoot, the softer it is and the less
+// often it is renewed.
 bool SdpSolver::sweep(Budget& budget) {
   BITFLOCK_BEGIN(sweep_resume_);
   if (settings_.balanced && (!sweep_.moves || age_ >= rebalance_at_)) {
     BITFLOCK_SPEND(6 * kernels::pass_cost(size_));
     rebalance_at_ = age_ + 1 + std::min(age_, std::uint32_t{200}) / 8;
-    slack_.set_border(static_cast<float>(2 * (1 + restarts_)) * sweep_.mass / static_cast<float>(size_));
+    slack_.set_border(static_cast<float>(4 * (1 + restarts_)) * (1 - 2 * sweep_.overshoot) * sweep_.mass /
+                      static_cast<float>(size_));
     kernels::fill(sweep_.imbalance, 0, 2 * workspace_.rank);  // And the multiplier.
     for (index_ = 0; index_ < size_; ++index_) {
       BITFLOCK_SPEND(2 * kernels::pass_cost(sweep_.rank));
@@ -209,7 +211,8 @@ bool SdpSolver::settled() const {
   const bool cheap =
       !kMicrocontroller && strictness_ <= kBeforeProof && 3 * work_ / size_ < std::uint64_t{size_} * size_;
   constexpr float kRoundingNoise = 5e-14F;  // Overshooting amplifies it.
-  return 0.25F * sweep_.progress * static_cast<float>(age_ + 2) <= (cheap ? 0.1F : 1) * strictness_ * allowed ||
+  return 0.25F * sweep_.progress * static_cast<float>((settings_.balanced ? sweeps_ : age_) + 2) <=
+             (cheap ? 0.1F : 1) * strictness_ * allowed ||
          sweep_.progress * (1 - 2 * sweep_.overshoot) <= kRoundingNoise * sweep_.mass;
 }
 
@@ -223,7 +226,8 @@ bool SdpSolver::ascend(Budget& budget) {
     sweep_.progress = 0;
     BITFLOCK_AWAIT(sweep(budget));
     ++sweeps_;
-    ++age_;
+    // Meshes need a soft penalty and near-splits a stiff one, so a long balanced solve goes through the range again.
+    if (++age_ > 100 + sweeps_ / 4 && settings_.balanced) age_ = rebalance_at_ = 0;
     if (settled()) break;
   }
   BITFLOCK_END;

@@ -157,6 +157,17 @@ TEST_CASE("weights generalise the balance") {
   }
 }
 
+TEST_CASE("bisecting a mesh takes bounded work") {
+  for (const int side : {10, 16}) {
+    const int size = side * side;
+    Eigen::MatrixXf torus = -cycle_cut(size) - 0.5F * Eigen::MatrixXf::Identity(size, size);
+    for (int i = 0; i < size; ++i) torus(i, (i + side) % size) = torus((i + side) % size, i) = 0.25F;
+    const Solve solve(SparseRows(view(torus)).view(), settings_for(true));
+    check_solution(torus, solve, true);
+    CHECK(solve.sweeps() < 40000);
+  }
+}
+
 TEST_CASE("one large weight does not stall a balanced solve") {
   Eigen::VectorXf weights = Eigen::VectorXf::Ones(101);
   weights(100) = 70;
