@@ -59,12 +59,16 @@ bool Engine::run(Budget& budget) {
     }
     if (split_ != nullptr) BITFLOCK_AWAIT(run_job(split_, scene_.memory.split, budget));
     BITFLOCK_AWAIT(state_.table.build(scene_, general && config.refine, budget));
-    result.more_groups = scene_.suspect = false;
-    for (state_.group = 0; result.evidence > 1 && !result.more_groups && state_.group < scene_.groups; ++state_.group) {
+    scene_.suspect = false;
+    state_.splits = 0;
+    for (state_.group = 0; result.evidence > 1 && state_.group < scene_.groups; ++state_.group) {
       if (state_.table.size(state_.group) < kFewestToTest) continue;
       BITFLOCK_AWAIT(scene_.source->test(state_.group, budget, state_.evidence));
-      result.more_groups = state_.evidence > 1;
+      if (state_.evidence <= 1) continue;
+      ++state_.splits;
+      if (!config.auto_groups) break;
     }
+    result.more_groups = state_.splits != 0;
     BITFLOCK_AWAIT(state_.margins.run(scene_, state_.table, budget));
     if (!config.auto_groups || !grow()) break;
   }
@@ -93,18 +97,20 @@ bool Engine::run_job(Job* job, void* memory, Budget& budget) {
   return !state_.job_begun;
 }
 
-// Adds a group while one still splits. If the data do not support the last one added, it goes back by one and stops.
+// Adds groups while some still split: only half as many as do, since one misplaced group can make two seem to.
+// If the data do not support them all, it goes back to as many as they do, and stops.
 bool Engine::grow() {
   const Result& result = scene_.result;
+  const std::uint32_t before = scene_.groups;
   if (state_.grown_too_far) return false;
   if (result.more_groups) {
-    if (scene_.groups == scene_.config.groups || 2 * (scene_.groups + 1) > result.assigned) return false;
-    ++scene_.groups;
-    return true;
+    scene_.groups =
+        std::max(before, std::min({before + (state_.splits + 1U) / 2, scene_.config.groups, result.assigned / 2}));
+  } else if (before > 2) {
+    scene_.groups = std::max<std::uint32_t>(result.supported_groups, 2);
+    state_.grown_too_far = true;
   }
-  state_.grown_too_far = scene_.groups > 2 && result.supported_groups < scene_.groups;
-  if (state_.grown_too_far) --scene_.groups;
-  return state_.grown_too_far;
+  return scene_.groups != before;
 }
 
 void Engine::judge() {

@@ -37,7 +37,8 @@ class Engine {
     ResumePoint resume = 0;
     bool job_begun = false;
     bool grown_too_far = false;
-    std::uint32_t group = 0;
+    std::uint8_t group = 0;
+    std::uint8_t splits = 0;  // Groups that hold more than one.
     float evidence = 0;
     SpectralEmbedding embedding;
     KMeans kmeans;
