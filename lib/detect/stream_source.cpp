@@ -68,7 +68,8 @@ bool StreamSource::prepare(Budget& budget) {
 ChannelSummary StreamSource::summary(std::uint32_t channel) const {
   ChannelSummary summary = scene_.config.copy ? summaries_[channel] : accumulator_.summary(channel);
   if (scene_.config.model == Model::ising) {
-    // The model's spins are fair coins, whatever a few samples suggest.
+    // The model's spins are fair coins, whatever a few samples suggest. One that has not changed is slow.
+    if (summary.variance == 0) summary.near_lag = 1;
     summary.variance = summary.kurtosis = 1;
     summary.skewness = 0;
   }

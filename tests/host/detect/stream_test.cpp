@@ -110,6 +110,14 @@ TEST_CASE("one tight pair among many channels is evidence") {
   CHECK(solved(detector, stream, 100).verdict == Verdict::tentative);
 }
 
+TEST_CASE("a frozen pattern is one sample, also under the Ising model") {
+  OwnedDetector detector({16, 2, Input::binary, Method::spectral, Model::ising});
+  const std::uint8_t pattern[] = {0x0F, 0x33};
+  for (int copies = 0; copies < 200; ++copies) must(detector.push(pattern));
+  must(detector.solve());
+  CHECK(detector.result().verdict == Verdict::none);
+}
+
 TEST_CASE("a higher confidence never settles sooner") {
   std::uint32_t earlier = 0;
   for (const float confidence : {0.9F, 0.99F, 0.99999F}) {
