@@ -11,7 +11,7 @@ namespace {
 // Fewer channels than this cannot show two groups apart from one.
 constexpr std::uint32_t kFewestToTest = 3;
 // In a stream whose groups have only just emerged, a smaller group could still be hidden.
-constexpr float kAmpleEvidence = 1.3F;
+constexpr float kAmpleEvidence = 1.4F;
 
 }  // namespace
 

@@ -16,6 +16,7 @@ constexpr float kOddChannel = 0.03F;
 constexpr float kNoiseMargin = 1.8F;
 // The prior is fitted to the very margins that it judges, which flatters them.
 constexpr float kCaution = 2;
+constexpr float kHiddenGroup = 0.12F;
 constexpr float kFaint = 3.5F;
 constexpr float kVeryClear = 20;
 
@@ -162,6 +163,8 @@ void Margins::add_doubt(std::uint32_t channel) {
   }
   const float against = odds(margin);
   doubts_[0] += against / (1 + against) + normal_tail(uprights()[channel] + 3);
+  // A channel that barely follows its own group may belong to one that has not been found.
+  doubts_[0] += kHiddenGroup * normal_tail(strengths()[channel]);
   // Where a group's members truly differ, as under a common signal of unequal gains, the border between groups is
   // only as sure as their mean. No number of samples mends that.
   if (lead_spread_ < 1e-20F) return;
