@@ -1,3 +1,24 @@
+# Without type information the archive needs no C++ run time, but UndefinedBehaviorSanitizer cannot do without it.
+set(options "")
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*(undefined|vptr)")
+  list(APPEND options -fno-rtti)
+endif()
+
+# With Helium enabled, binutils 2.40 rejects a conditional conversion that GCC emits. Branches take its place.
+if(CMAKE_CROSSCOMPILING AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  include(CheckSourceCompiles)
+  check_source_compiles(CXX [[
+    #if __ARM_FEATURE_MVE & 2
+    asm(".syntax unified\n it ne\n vcvtne.f32.u32 s0, s0");
+    #endif
+    int main() {}
+  ]] BITFLOCK_ASSEMBLER_IS_SOUND)
+  if(NOT BITFLOCK_ASSEMBLER_IS_SOUND)
+    list(APPEND options -fno-if-conversion2)
+  endif()
+endif()
+set(BITFLOCK_TOOLCHAIN_OPTIONS ${options} CACHE INTERNAL "")
+
 # A function, because the firmware's tests build the library a second time, for size.
 function(bitflock_add_library name)
   bitflock_find_eigen()
@@ -9,7 +30,7 @@ function(bitflock_add_library name)
   target_compile_features(${name} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${folder})
   target_include_directories(${name} SYSTEM PRIVATE $<TARGET_PROPERTY:Eigen3::Eigen,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_compile_options(${name} PRIVATE -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-math-errno
+  target_compile_options(${name} PRIVATE ${BITFLOCK_TOOLCHAIN_OPTIONS} -fno-exceptions -fno-threadsafe-statics -fno-math-errno
                                          -ffunction-sections -fdata-sections -Wdouble-promotion)
   target_link_libraries(${name} PRIVATE m)
 endfunction()

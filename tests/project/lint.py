@@ -21,7 +21,7 @@ BUILDS = ["lint", "cortex-m4f", "cortex-m0", "aarch64"]
 # And again for each instruction set that it tests for.
 GUARDS = {"cortex-m55": "__ARM_FEATURE_MVE", "aarch64": "__ARM_NEON", "cortex-m4f": "__ARM_FEATURE_DSP|__ARM_ARCH_PROFILE"}
 # Flags that Clang lacks, and one that makes clang-tidy suspect every constant of a static constructor.
-DROPPED = re.compile(r"-fcallgraph-info|-fdump-|-fno-threadsafe-statics")
+DROPPED = re.compile(r"-fcallgraph-info|-fdump-|-fno-if-conversion|-fno-threadsafe-statics")
 # The static analyser spends seconds on each function with loops unless its search is cut shorter than by default.
 TIDY = ["clang-tidy", "--quiet", *(f"--extra-arg={word}" for word in "-Xclang -analyzer-config -Xclang max-nodes=10000".split())]
 
@@ -66,7 +66,7 @@ def readings(path: Path, commands: dict[str, dict[Path, list[str]]]) -> list[lis
 def main() -> None:
     commands = {build: compile_commands(Path(sys.argv[1], build)) for build in {*BUILDS, *GUARDS}}
     files = sources("include", "lib", "ports", "tests")
-    files = [path for path in files if any(part in str(path) for part in sys.argv[2:] or [""])]
+    files = [path for path in files if any(part in str(path.relative_to(ROOT)) for part in sys.argv[2:] or [""])]
     units = sorted((path for path in files if path.suffix in {".c", ".cpp"}), key=lambda path: -path.stat().st_size)
     jobs = [["clang-format", "--dry-run", "--Werror", *map(str, files)]]
     jobs += [[*TIDY, str(unit), "--", *flags] for unit in units for flags in readings(unit, commands)]
