@@ -75,6 +75,8 @@ class SdpSolver {
   // kMaxRank, a random start without sweeps, a tolerance that is not positive, or a balance that nothing can meet
   // (bad_config).
   Status start(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings = {});
+  // The same, but links about 1 KB less, and refuses `balanced`.
+  Status start_unbalanced(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings = {});
   // True once the solve has ended.
   bool run(Budget& budget);
   // The whole solve; returns status().
@@ -103,6 +105,19 @@ class SdpSolver {
   enum Vector : std::uint8_t { kDiagonal, kBorder, kScratch, kWeights, kImage };
   float* vector(Vector name) const { return workspace_.vectors + std::size_t{name} * EigenSolver::stride_for(size_); }
 
+  // The balance's larger steps are reached through pointers, so that firmware which never asks for it does not link
+  // them.
+  struct Balance {
+    bool (*prepare)(SdpSolver&, Budget&);
+    bool (*renew)(SdpSolver&, Budget&);
+    bool (*split)(SdpSolver&, Budget&);
+  };
+  struct Balancer;
+
+  bool prepare_weights(Budget& budget);
+  bool renew_border(Budget& budget);
+  bool split_in_halves(Budget& budget);
+
   bool prepare(Budget& budget);
   bool multiply(float* x, float* y, Budget& budget);
   void centre(float* x) const;
@@ -120,9 +135,8 @@ class SdpSolver {
   float allowed_gap() const;
 
   bool find_scores(Budget& budget);
-  bool split_scores(Budget& budget);
 
-  ResumePoint resume_ = 0, stage_resume_ = 0, sweep_resume_ = 0;
+  ResumePoint resume_ = 0, stage_resume_ = 0, sweep_resume_ = 0, balance_resume_ = 0;
   Status status_ = Status::not_initialised;
   bool locally_optimal_ = false, has_bound_ = false, done_ = false;
   std::uint8_t step_ = 0, proofs_ = 0, restarts_ = 0;
@@ -134,6 +148,7 @@ class SdpSolver {
   float weight_norm_ = 0, first_row_mass_ = 0, shift_scale_ = 1, low_ = 0, high_ = 0;
   Precise dual_sum_ = 0, allowance_ = 0;  // Of the matrix times sweep_.unit.
   Precise trace_ = 0, trace_mass_ = 0, objective_ = 0, upper_bound_ = 0;
+  const Balance* balance_ = nullptr;
   detail::Sweep sweep_;
   detail::Slack slack_;
   Workspace workspace_;

@@ -27,32 +27,20 @@ constexpr float kClearlyCrowded = 0.25F, kCrowded = 0.02F;
 // Of the duals' mass. The objective itself is known only to a tenth of this.
 constexpr float kFinestGap = 1e-6F;
 
-// Unit vectors can cancel unless one weight outweighs all the others.
-bool can_balance(const float* weights, std::uint32_t size) {
-  if (weights == nullptr) return size > 1;
-  const float half = 0.5F * kernels::sum_abs(weights, size);
-  for (std::uint32_t i = 0; i < size; ++i) {
-    if (std::fabs(weights[i]) > half) return false;
-  }
-  return half > 0 && std::isfinite(half);
-}
-
 }  // namespace
 
-Status SdpSolver::start(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings) {
+Status SdpSolver::start_unbalanced(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings) {
   const std::uint32_t size = matrix.size();
   if (size == 0) return Status::no_data;
   if (workspace.rows == nullptr || workspace.size < size) return Status::buffer_too_small;
-  if (workspace.rank < 2 || workspace.rank > kMaxRank || !(settings.tolerance > 0) ||
+  if (settings.balanced || workspace.rank < 2 || workspace.rank > kMaxRank || !(settings.tolerance > 0) ||
       (settings.start == SdpStart::random && settings.max_sweeps == 0) ||
-      (settings.start == SdpStart::given && settings.groups == nullptr) ||
-      (settings.balanced && !can_balance(settings.weights, size))) {
+      (settings.start == SdpStart::given && settings.groups == nullptr)) {
     return Status::bad_config;
   }
 
   resume_ = stage_resume_ = sweep_resume_ = 0;
   proof_.reset();
-
   has_bound_ = done_ = false;
   restarts_ = 0;
   sweeps_ = 0;
@@ -65,12 +53,12 @@ Status SdpSolver::start(const Operator& matrix, const Workspace& workspace, cons
   settings_ = settings;
   random_ = Random(settings.seed);
   slack_.matrix = &matrix;
-  slack_.image = vector(kImage);
+
   slack_.factor = workspace.factor;
   sweep_.diagonal = vector(kDiagonal);
   sweep_.border = slack_.border = vector(kBorder);
   sweep_.row_scratch = slack_.scratch = vector(kScratch);
-  sweep_.weights = slack_.weights = settings.balanced ? vector(kWeights) : nullptr;
+  sweep_.weights = slack_.weights = nullptr;
   slack_.dual = sweep_.dual = workspace.dual;
   sweep_.rows = workspace.rows;
   sweep_.imbalance = workspace.small;
@@ -93,6 +81,7 @@ bool SdpSolver::run(Budget& budget) {
   const auto rough = [&] { return large && strictness_ == kRoughly && sweeps_ < settings_.max_sweeps; };
   BITFLOCK_BEGIN(resume_);
   BITFLOCK_AWAIT(prepare(budget));
+  BITFLOCK_AWAIT(!settings_.balanced || balance_->prepare(*this, budget));
   BITFLOCK_AWAIT(try_rank_one(budget));
   if (!std::isfinite(objective_)) {
     status_ = Status::not_finite;
@@ -131,7 +120,7 @@ bool SdpSolver::run(Budget& budget) {
     BITFLOCK_AWAIT(prove(budget));
   }
   BITFLOCK_AWAIT(find_scores(budget));
-  BITFLOCK_AWAIT(split_scores(budget));
+  BITFLOCK_AWAIT(!settings_.balanced || settings_.weights != nullptr || balance_->split(*this, budget));
   status_ = done_ ? Status::ok : Status::not_converged;
   BITFLOCK_END;
 }
@@ -168,23 +157,9 @@ bool SdpSolver::grow(Budget& budget) {
   BITFLOCK_END;
 }
 
-// The balance is kept by the border of the slack matrix, which acts as both multiplier and penalty. Sweeps only ascend
-// while it stands still, and a stiff penalty makes them ring. So the more they overshoot, the softer it is and the less
-// often it is renewed.
 bool SdpSolver::sweep(Budget& budget) {
   BITFLOCK_BEGIN(sweep_resume_);
-  if (settings_.balanced && (!sweep_.moves || age_ >= rebalance_at_)) {
-    BITFLOCK_SPEND(6 * kernels::pass_cost(size_));
-    rebalance_at_ = age_ + 1 + std::min(age_, std::uint32_t{200}) / 8;
-    slack_.set_border(static_cast<float>(4 * (1 + restarts_)) * (1 - 2 * sweep_.overshoot) * sweep_.mass /
-                      static_cast<float>(size_));
-    kernels::fill(sweep_.imbalance, 0, 2 * workspace_.rank);  // And the multiplier.
-    for (index_ = 0; index_ < size_; ++index_) {
-      BITFLOCK_SPEND(2 * kernels::pass_cost(sweep_.rank));
-      kernels::axpy(sweep_.imbalance, sweep_.weights[index_], row(index_), sweep_.rank);
-      kernels::axpy(sweep_.multiplier, sweep_.border[index_], row(index_), sweep_.rank);
-    }
-  }
+  if (settings_.balanced && (!sweep_.moves || age_ >= rebalance_at_)) BITFLOCK_AWAIT(balance_->renew(*this, budget));
   sweep_.mass = 0;
   for (index_ = 0; index_ < size_; index_ = count_) {
     BITFLOCK_PAUSE();
@@ -259,8 +234,7 @@ bool SdpSolver::prove(Budget& budget) {
   const auto size = static_cast<Precise>(size_);
   const Precise allowed = precise(allowed_gap()), unit = precise(sweep_.unit);
   BITFLOCK_BEGIN(stage_resume_);
-  BITFLOCK_SPEND(6 * kernels::pass_cost(size_));
-  slack_.set_border(sweep_.mass / static_cast<float>(size_));
+  BITFLOCK_AWAIT(!settings_.balanced || balance_->renew(*this, budget));
   // Until a proof has shown what rounding takes, this guesses generously.
   if (!has_bound_) allowance_ = 8 * detail::Proof::rounding(size_) * precise(sweep_.mass);
   slack_.shift = precise(0.75F * shift_scale_) * std::max(allowed - allowance_, allowed / 16) / size;

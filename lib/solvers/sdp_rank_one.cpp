@@ -15,10 +15,10 @@ constexpr std::uint8_t kPowerSteps = 4, kSignSteps = 3;
 
 }  // namespace
 
-// Reads the diagonal and the weights, and writes the first vector of try_rank_one().
+// Reads the diagonal, and writes the first vector of try_rank_one().
 bool SdpSolver::prepare(Budget& budget) {
   const bool given = settings_.start == SdpStart::given;
-  float* weights = vector(kWeights);
+
   BITFLOCK_BEGIN(stage_resume_);
   trace_ = trace_mass_ = 0;
   first_row_mass_ = 0;
@@ -30,15 +30,8 @@ bool SdpSolver::prepare(Budget& budget) {
     vector(kDiagonal)[index_] = entry;
     trace_ += precise(entry);
     trace_mass_ += precise(std::fabs(entry));
-    weights[index_] = settings_.weights != nullptr ? settings_.weights[index_] : 1;
+
     sweep_.rows[index_] = !given ? random_.uniform() - 0.5F : settings_.groups[index_] == 0 ? 1.0F : -1.0F;
-  }
-  if (settings_.balanced) {
-    index_ = 0;
-    for (std::uint32_t i = 0; i < size_; ++i) vector(kBorder)[i] = std::copysign(1.0F, weights[i]);
-    BITFLOCK_AWAIT(multiply(vector(kBorder), vector(kImage), budget));
-    weight_norm_ = kernels::dot(weights, weights, size_);
-    if (!given) centre(sweep_.rows);
   }
   BITFLOCK_END;
 }
