@@ -1,0 +1,19 @@
+// Edge lists, and the table of true groups, which has the same shape.
+
+#include "fuzz.hpp"
+#include "report/reports.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace bitflock::cli;
+  FuzzInput input(data, size);
+  InputOptions options = input.take_text_options();
+  options.format = Format::edges;
+  read_checked(input.rest(), "", options);
+  try {
+    Source source(Source::Memory{input.rest()});
+    require(read_truth(source, {"a", "1", "=b"}).size() == 3);
+    return 0;
+  } catch (const Error&) {
+    return 0;
+  }
+}
