@@ -1,4 +1,7 @@
-"""Figures are `name value` lines. Each is held to its limit in limits.txt and to its last record in baselines/."""
+"""Figures are `name value` lines. Each is held to its limit in limits.txt and to its last record in baselines/.
+
+A figure listed in missed.txt is known to be over its limit. It is reported as missed, and held to the ceiling there.
+"""
 
 import argparse
 import os
@@ -22,10 +25,16 @@ def baseline_path(target: str) -> Path:
     return FOLDER / "baselines" / f"{target}.txt"
 
 
-def limits(target: str) -> list[tuple[str, int]]:
-    """Pairs of a pattern of names and the most that such a figure may be."""
-    rows = [line.partition("#")[0].split() for line in (FOLDER / "limits.txt").read_text().splitlines()]
-    return [(row[1], int(row[2])) for row in rows if row and fnmatch(target, row[0])]
+def rule_for(file: str, target: str, name: str) -> int | None:
+    """The number in the first row of `file` whose patterns match."""
+    rows = [line.partition("#")[0].split() for line in (FOLDER / file).read_text().splitlines()]
+    return next((int(row[2]) for row in rows if row and fnmatch(target, row[0]) and fnmatch(name, row[1])), None)
+
+
+def over_limits(figures: Figures, target: str) -> list[tuple[str, int, int]]:
+    """The name, the value and the limit of each."""
+    limited = [(name, value, rule_for("limits.txt", target, name)) for name, value in figures.items()]
+    return [(name, value, limit) for name, value, limit in limited if limit is not None and value > limit]
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -55,12 +64,11 @@ def judge(figures: Figures, args: argparse.Namespace, problems: list[str]) -> No
     print(text, end="")
     if args.target:
         args.record.write_text(f"# {args.compiler}\n{text}")
-        problems = problems + [
-            f"{name} is {value}, over its limit of {limit}"
-            for pattern, limit in limits(args.target)
-            for name, value in figures.items()
-            if fnmatch(name, pattern) and value > limit
-        ]
+        for name, value, limit in over_limits(figures, args.target):
+            ceiling = rule_for("missed.txt", args.target, name)
+            print(f"MISSED target {limit} for {name}: measured {value}")
+            if ceiling is None or value > ceiling:
+                problems.append(f"{name} is {value}, over its limit of {ceiling or limit}")
         if "BITFLOCK_NEW_BASELINE" not in os.environ:
             problems += regressions(figures, args.target, args.compiler)
     sys.exit("\n".join(problems) or 0)

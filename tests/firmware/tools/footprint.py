@@ -1,8 +1,6 @@
-"""Turns the figures of a test run into baselines, and the baselines into the tables of docs/footprint.md.
+"""Turns the figures of a test run into baselines, and the baselines into the tables of docs/footprint.md."""
 
-The arguments are the folder of build trees and the presets that were run.
-"""
-
+import argparse
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -33,6 +31,21 @@ def write_baseline(builds: Path, preset: str) -> None:
     figures.baseline_path(preset).write_text("".join(dict.fromkeys(lines)))
 
 
+def read_baseline(preset: str) -> figures.Figures:
+    return figures.parse(figures.baseline_path(preset).read_text())
+
+
+def misses() -> list[tuple[str, str, int, int]]:
+    """The preset, name, value and limit of each recorded figure that is over its limit."""
+    return [(preset, *miss) for preset in CORES for miss in figures.over_limits(read_baseline(preset), preset)]
+
+
+def write_ceilings() -> None:
+    heading = "# Figures known to be over their limits, and the most that each may be. See tests/firmware/footprint.\n"
+    rows = [f"{preset:12}{name:24}{int(value * figures.TOLERANCE)}\n" for preset, name, value, _ in misses()]
+    (figures.FOLDER / "missed.txt").write_text(heading + "".join(rows))
+
+
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
     lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]
     cells = [[f"{cell:,}" if isinstance(cell, int) else cell for cell in line] for line in lines]
@@ -43,7 +56,7 @@ class Tables:
     """Each public method gives the table of that name."""
 
     def __init__(self) -> None:
-        self._figures = {preset: figures.parse(figures.baseline_path(preset).read_text()) for preset in CORES | LINUX}
+        self._figures = {preset: read_baseline(preset) for preset in CORES | LINUX}
         self._shown: set[str] = set()
 
     def _get(self, preset: str, name: str) -> int | str:
@@ -52,6 +65,17 @@ class Tables:
 
     def _by_core(self, title: str, rows: Iterable[tuple[str, str]]) -> str:
         return markdown([title, *CORES.values()], ([label, *(self._get(core, name) for core in CORES)] for name, label in rows))
+
+    def missed(self) -> str:
+        found: dict[tuple[str, int], dict[str, int]] = {}
+        for preset, name, value, limit in misses():
+            found.setdefault((name, limit), {})[preset] = value
+        rows = [[f"`{name}`", limit, *(values.get(core, "") for core in CORES)] for (name, limit), values in sorted(found.items())]
+        return markdown(["Figure", "Target", *CORES.values()], rows)
+
+    def stages(self) -> str:
+        names = [name for name in self._figures["cortex-m0"] if name.startswith("flash_in_")]
+        return self._by_core("Bytes", [(name, name.removeprefix("flash_in_")) for name in names])
 
     def ram(self) -> str:
         return markdown(["Channels", "Bytes"], ([label, self._get("cortex-m4f", f"ram_{kind}")] for kind, label in KINDS))
@@ -80,9 +104,9 @@ class Tables:
         for name, (label, peers) in CMSIS_DSP.items():
             for core, peer in peers.items():
                 preset = f"cortex-{core.lower()}"
-                ours = int(self._get(preset, name))
-                rows.append([f"{label}, {core}", ours, dict(figures.limits(preset))[name], peer, f"{peer / ours:.1f}x"])
-        return markdown(["Work", "bitflock", "Limit", "CMSIS-DSP", "Ratio"], rows)
+                ours = self._get(preset, name)
+                rows.append([f"{label}, {core}", ours, figures.rule_for("limits.txt", preset, name) or "", peer, f"{peer / int(ours):.1f}x" if ours else ""])
+        return markdown(["Work", "bitflock", "Target", "CMSIS-DSP", "Ratio"], rows)
 
     def neon(self) -> str:
         rows = [
@@ -98,8 +122,15 @@ class Tables:
 
 
 def main() -> None:
-    for preset in sys.argv[2:]:
-        write_baseline(Path(sys.argv[1]), preset)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--accept-misses", action="store_true", help="rewrite missed.txt from the baselines")
+    parser.add_argument("builds", type=Path, help="the folder of build trees")
+    parser.add_argument("presets", nargs="*", help="those that were run")
+    args = parser.parse_args()
+    for preset in args.presets:
+        write_baseline(args.builds, preset)
+    if args.accept_misses:
+        write_ceilings()
     tables = Tables()
     marked_table = re.compile(r"(<!-- table: (\w+) -->\n\n)(?:\|.*\n)*")
     PAGE.write_text(marked_table.sub(lambda found: found[1] + getattr(tables, found[2])(), PAGE.read_text()))

@@ -42,6 +42,18 @@ def print_largest(image: Image, base: Image) -> None:
     print(f"Largest in {image.path.name}:", ", ".join(f"{name} ({size})" for name, size in sizes.most_common() if size >= 100))
 
 
+def flash_by_stage(image: Image, base: Image, objects: Path) -> figures.Figures:
+    """By folder of lib/. What is left, libgcc's and newlib's routines above all, counts as the run time's."""
+    listing = binutil("nm", "-A", "--defined-only", *sorted(objects.rglob("*.obj")))
+    rows = re.findall(r"/(\w+)/[^/]+\.obj:\w+ [TtRrWV] (\S+)$", listing, re.M)
+    stages = {name: stage for stage, name in rows}  # An inline function goes to the last stage that has it.
+    sizes: Counter[str] = Counter()
+    for symbol in {symbol.address: symbol for symbol in image.symbols if symbol.size and symbol.name in stages}.values():
+        sizes[stages[symbol.name]] += symbol.size
+    rest = image.flash_bytes - base.flash_bytes - sizes.total()
+    return {f"flash_in_{stage}": size for stage, size in [*sizes.most_common(), ("runtime", rest)]}
+
+
 def print_deepest(graph: CallGraph, chains: list[tuple[int, tuple[int, ...]]]) -> None:
     """The worst chain, and the next few that do not end as one already shown does."""
     endings: dict[tuple[int, ...], str] = {}
@@ -83,6 +95,8 @@ def main() -> None:
         found[f"flash_{name}_{args.level}"] = image.flash_bytes - base.flash_bytes
         if name in {"spectral", "sdp"}:
             print_largest(image, base)
+    if args.level == "Os":
+        found |= flash_by_stage(images["spectral"], empty, args.objects)
     figures.judge(found, args, problems)
 
 
