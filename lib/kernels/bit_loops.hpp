@@ -60,15 +60,14 @@ BITFLOCK_INLINE void swap_fields(Vector& low, Vector& high, std::uint32_t step, 
 }
 
 // A 32 x 32 transposition is five rounds of swap_fields() between words 16, 8, 4, 2 and 1 apart, in any order.
-template <std::uint32_t step>
-inline constexpr std::uint32_t kFieldMask = 0xFFFFFFFFU / ((1U << step) + 1);
+BITFLOCK_INLINE constexpr std::uint32_t field_mask(std::uint32_t step) { return 0xFFFFFFFFU / ((1U << step) + 1); }
 
 template <std::uint32_t width, std::uint32_t step>
 BITFLOCK_INLINE void swap_round(Words<width> (&block)[32 / width]) {
   BITFLOCK_UNROLL
   for (std::uint32_t index = 0; index < 32 / width; ++index) {
     if constexpr (step >= width) {
-      if ((index * width & step) == 0) swap_fields(block[index], block[index + step / width], step, kFieldMask<step>);
+      if ((index * width & step) == 0) swap_fields(block[index], block[index + step / width], step, field_mask(step));
     } else {
       Words<width> partner = block[index], is_low = {};
       BITFLOCK_UNROLL
@@ -76,7 +75,7 @@ BITFLOCK_INLINE void swap_round(Words<width> (&block)[32 / width]) {
         partner[lane] = block[index][lane ^ step];
         is_low[lane] = (lane & step) == 0 ? ~0U : 0;
       }
-      const Words<width> replaced = is_low ^ kFieldMask<step> ^ ~0U;
+      const Words<width> replaced = is_low ^ field_mask(step) ^ ~0U;
       const Words<width> arriving = ((partner << step) & is_low) | ((partner >> step) & ~is_low);
       block[index] = (block[index] & replaced) | (arriving & ~replaced);
     }
@@ -113,10 +112,10 @@ inline void transpose_plainly(std::uint32_t* group, std::uint32_t words) {
 template <std::uint32_t step>
 BITFLOCK_INLINE void swap_quartet(std::uint32_t* words) {
   std::uint32_t a = words[0], b = words[step], c = words[2 * step], d = words[3 * step];
-  swap_fields(a, c, 2 * step, kFieldMask<2 * step>);
-  swap_fields(b, d, 2 * step, kFieldMask<2 * step>);
-  swap_fields(a, b, step, kFieldMask<step>);
-  swap_fields(c, d, step, kFieldMask<step>);
+  swap_fields(a, c, 2 * step, field_mask(2 * step));
+  swap_fields(b, d, 2 * step, field_mask(2 * step));
+  swap_fields(a, b, step, field_mask(step));
+  swap_fields(c, d, step, field_mask(step));
   words[0] = a, words[step] = b, words[2 * step] = c, words[3 * step] = d;
 }
 
@@ -127,7 +126,7 @@ inline void transpose_words(std::uint32_t* group, std::uint32_t words) {
     for (std::uint32_t* word = group; word != group + 32; word += 4) swap_quartet<1>(word);
     for (std::uint32_t* word = group; word != group + 32; word += 8) {
       BITFLOCK_UNROLL
-      for (std::uint32_t index = 0; index < 4; ++index) swap_fields(word[index], word[index + 4], 4, kFieldMask<4>);
+      for (std::uint32_t index = 0; index < 4; ++index) swap_fields(word[index], word[index + 4], 4, field_mask(4));
     }
   }
 }
@@ -269,22 +268,27 @@ BITFLOCK_INLINE void add_weighted(std::uint32_t* out, const std::uint32_t* end, 
 template <class Isa>
 [[gnu::noinline]] void add_chunk(const Strip& strip) {
   constexpr std::uint32_t kWidth = Isa::kWidth;
-  auto [own_group, other, lane, out, end, weight] = strip;
+  const auto [own_group, first, lane, start, end, weight] = strip;
+  const std::uint32_t* other = first;
+  std::uint32_t* out = start;
   Words<kWidth> own[kChunkWords];
   BITFLOCK_UNROLL
   for (std::uint32_t word = 0; word < kChunkWords; ++word) own[word] = broadcast<kWidth>(own_group[32 * word + lane]);
   do {
     add_weighted<kWidth>(out, end, Isa::distance({own, other}), weight);
     other += kWidth;
-  } while ((out += kWidth) < end);
+    out += kWidth;
+  } while (out < end);
 }
 
 // For fewer words than a chunk, which are not encoded.
 template <class Isa>
 [[gnu::noinline]] void add_words(const Strip& strip, std::uint32_t words) {
   constexpr std::uint32_t kWidth = Isa::kWidth;
-  auto [own, other, lane, out, end, weight] = strip;
-  own += lane;
+  const auto [own_group, first, lane, start, end, weight] = strip;
+  const std::uint32_t* const own = own_group + lane;
+  const std::uint32_t* other = first;
+  std::uint32_t* out = start;
   Isa isa;
   do {
     Words<kWidth> counts = {};
@@ -295,7 +299,8 @@ template <class Isa>
     } while (word != 0);
     add_weighted<kWidth>(out, end, isa.total(counts), weight);
     other += kWidth;
-  } while ((out += kWidth) < end);
+    out += kWidth;
+  } while (out < end);
 }
 
 // `add_rest` takes the words that do not fill a chunk of `chunk_words`.
@@ -321,7 +326,9 @@ void add_strips(const DifferenceJob& job) {
 }
 
 template <class Isa>
-inline constexpr auto add_differences = add_strips<kChunkWords, add_chunk<Isa>, add_words<Isa>>;
+void add_differences(const DifferenceJob& job) {
+  add_strips<kChunkWords, add_chunk<Isa>, add_words<Isa>>(job);
+}
 
 inline void leave_unencoded(std::uint32_t* /*group*/, std::uint32_t /*words*/) {}
 

@@ -94,8 +94,10 @@ const CountKernel& fastest_count_kernel();
 const CountKernel* count_kernel(std::uint32_t index);
 
 // Each exists only on the targets that can run it.
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): they are constants.
 extern const CountKernel kPlainCounts, kCarrySaveCounts, kIntegerCounts, kPopcntCounts, kAvx2Counts, kAvx512Counts,
     kAvx512GfniCounts, kNeonCounts, kHeliumCounts;
+// NOLINTEND(bugprone-dynamic-static-initializers)
 
 #if defined(__arm__) && !defined(__ARM_FEATURE_UNALIGNED)
 inline constexpr bool kUnalignedWords = false;

@@ -116,6 +116,8 @@ const MomentKernel& fastest_moment_kernel();
 const MomentKernel* moment_kernel(std::uint32_t index);
 
 // Each exists only on the targets that can run it.
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): they are constants.
 extern const MomentKernel kPlainMoments, kVectorMoments, kAvx2Moments, kAvx512Moments;
+// NOLINTEND(bugprone-dynamic-static-initializers)
 
 }  // namespace bitflock::kernels
