@@ -104,10 +104,12 @@ class PairSplit {
 
   void start_solver() {
     SdpSettings settings;
+    // In single precision, the proof's allowance for rounding uses up a smaller gap.
+    if (kMicrocontroller) settings.tolerance = 1e-3F;
     settings.start = SdpStart::given;
     settings.groups = memory_.sides;
     settings.seed = scene_.config.seed;
-    static_cast<void>(solver_.start(matrix_, memory_.solver, settings));  // The sizes are valid.
+    static_cast<void>(solver_.start_unbalanced(matrix_, memory_.solver, settings));  // The sizes are valid.
   }
 
   // An optimum with everything on one side is no split, and the old one stays.
