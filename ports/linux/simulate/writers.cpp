@@ -102,7 +102,7 @@ void write_stream(const Simulation& simulation, Output& output) {
   }
   Stream stream(simulation.scenario, simulation.labels, simulation.seed);
   for (std::uint64_t left = simulation.samples == 0 ? UINT64_MAX : simulation.samples; left > 0;) {
-    const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(left, kChunkBytes / channels));
+    const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(left, kChunkBytes / (channels + 1)));
     (simulation.levels ? write_levels : write_bits)(simulation, stream, count, output);
     left -= count;
   }

@@ -121,9 +121,9 @@ TEST_CASE("normal draws have the normal law, tails included") {
   detail::NormalSource normal;
   normal.start(Random(7));
   std::vector<double> counts(200);
-  std::vector<double> law;
+  std::vector<double> law(200);
   const auto below = [](int edge) { return 0.5 * std::erfc((100 - edge) / 16.0 / std::sqrt(2.0)); };
-  for (int bin = 0; bin < 200; ++bin) law.push_back(below(bin + 1) - below(bin));
+  for (int bin = 0; bin < 200; ++bin) law[static_cast<std::size_t>(bin)] = below(bin + 1) - below(bin);
   for (int i = 0; i < 4000000; ++i) ++counts.at(static_cast<std::size_t>(normal.next() * 16 + 100));
   CHECK(misfit(counts, law) < 4);
 }
