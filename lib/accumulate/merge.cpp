@@ -13,7 +13,7 @@ namespace detail {
 
 MergePlan::MergePlan(Timeline& own, const Timeline& other) : other_is_empty_(other.history == 0) {
   if (own.history == 0) {
-    std::iota(marks_, marks_ + kSegments - 1, std::uint8_t{kSegments});
+    std::iota(marks_, marks_ + (kSegments - 1), std::uint8_t{kSegments});
     own = other;
     return;
   }

@@ -46,7 +46,7 @@ bool plausible(const MomentChannel& channel) {
          channel.powers[0] * channel.powers[0] <=
              (4 * channel.powers[2] + 1) * (static_cast<float>(channel.tallies[kTotal]) + 1024) &&
          std::all_of(channel.changes, channel.changes + 2, is_squares) &&
-         std::all_of(channel.marks, channel.marks + kSegments - 1, is_sum) &&
+         std::all_of(channel.marks, channel.marks + (kSegments - 1), is_sum) &&
          std::all_of(channel.recent, channel.recent + kFarLag,
                      [](float value) { return detail::is_missing(value) || at_most(value, kMaxLevel); });
 }
