@@ -159,7 +159,7 @@ class Plots(CommandTest):
         groups = [TRUTH[NAMES.index(word)] for word in re.findall(r">(\w+)</text>", picture) if word in NAMES]
         self.assertEqual(groups, [0] * 4 + [1] * 4)
         eigenvalues = [float(value) for value in re.findall(r"<title>(.*?)</title>", picture)]
-        self.assertEqual([value > 1 for value in eigenvalues[:2]], [True, False])
+        self.assertEqual(sum(value > 1 for value in eigenvalues), 1)
 
     def test_a_thousand_channels_make_a_small_file(self) -> None:
         self.detect(packed(samples(100, [0, 1] * 500)), "--channels", 1000, "--plot", "p.svg", name="a.bits")

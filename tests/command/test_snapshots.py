@@ -48,11 +48,13 @@ class Resuming(CommandTest):
             self.assert_same(self.bitflock("detect", "-", stdin=self.read("s.snapshot")), reference)
 
     def test_parts_of_any_kind_resume_and_merge_as_one_stream(self) -> None:
-        kinds = {"bits": BITS, "gaps": GAPS, "numbers": [[bit * (1 + i % 2) for bit in row] for i, row in enumerate(BITS)]}
         for low in 0, -1:
-            for first, second in (a.split() for a in ("bits bits", "bits gaps", "gaps bits", "bits numbers", "numbers bits", "gaps numbers")):
+            bits, gaps = ([[low if x == 0 else x for x in row] for row in rows] for rows in (BITS, GAPS))
+            numbers = [[x + (0, 0.25, 0, -0.25)[i % 4] for x in row] for i, row in enumerate(bits)]
+            kinds = {"bits": bits, "gaps": gaps, "numbers": numbers}
+            for first, second in map(str.split, ["bits bits", "bits gaps", "gaps bits", "bits numbers", "numbers bits", "gaps numbers"]):
                 with self.subTest(low=low, first=first, second=second):
-                    parts = [[[low if x == 0 else x for x in row] for row in rows] for rows in (kinds[first][:150], kinds[second][150:])]
+                    parts = [kinds[first][:150], kinds[second][150:]]
                     reference = self.detect(table(parts[0] + parts[1]))
                     self.detect(table(parts[0]), "--save", "1.snapshot")
                     self.assert_same(self.detect(table(parts[1]), "--resume", "1.snapshot"), reference)
