@@ -106,7 +106,9 @@ void add_race(const std::string& work, const std::string& instance, const std::s
               const std::string& file, const std::string& peer, const std::string& peer_job, double most_megabytes) {
   static std::map<std::string, std::size_t> peer_errors;
   const std::string input = "bitflock simulate " + simulate + " --truth truth.csv -o " + file;
-  const std::string script = fs::path(__FILE__).replace_filename("peers/whole_process.py");
+  // A compiler cache may have made this file's path relative to the build folder.
+  const std::string script = "cd \"${BITFLOCK_COMMAND%/bin/*}\"; peer=$(realpath '" __FILE__
+                             "'); cd \"$OLDPWD\"; \"${peer%/*}/peers/whole_process.py\"";
   add(work, instance, peer,
       [=](benchmark::State& state) {
         if (!time_script(state, input, script + ' ' + peer_job)) return;

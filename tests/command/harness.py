@@ -110,8 +110,9 @@ class CommandTest(unittest.TestCase):
                     resource.setrlimit(kind, (most, most))
 
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams}
-        process = subprocess.Popen([BITFLOCK, *map(str, words)], cwd=self.folder,
-                                   preexec_fn=set_limits if limits else None, **streams)
+        process = subprocess.Popen(
+            [BITFLOCK, *map(str, words)], cwd=self.folder, preexec_fn=set_limits if limits else None, **streams
+        )
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process

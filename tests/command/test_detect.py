@@ -20,9 +20,25 @@ class Usage(CommandTest):
     def test_wrong_usage_is_status_2(self) -> None:
         for words in [], ["flock"], ["detect"], ["merge", "a"]:
             self.bitflock(*words, status=2)
-        for options in ("--groups 1", "--groups 33", "--groups many", "--method magic", "--confidence 1", "--half-life -3",
-                        "--half-life 2.5", "--detrend 1", "--size 3", "--method exact", "--model sbm --groups 3", "--bin 1",
-                        "--channels 8", "--baud 9600", "--plot input.csv", "--save -", "--nonsense"):
+        for options in (
+            "--groups 1",
+            "--groups 33",
+            "--groups many",
+            "--method magic",
+            "--confidence 1",
+            "--half-life -3",
+            "--half-life 2.5",
+            "--detrend 1",
+            "--size 3",
+            "--method exact",
+            "--model sbm --groups 3",
+            "--bin 1",
+            "--channels 8",
+            "--baud 9600",
+            "--plot input.csv",
+            "--save -",
+            "--nonsense",
+        ):
             with self.subTest(options):
                 self.refused(table(BITS), options.split()[0] + "|model|input", *options.split(), status=2)
 
@@ -32,9 +48,15 @@ class Options(CommandTest):
         text = table([[*row, 1] for row in BITS], [*NAMES, "stuck"])
         report = self.detect(text, "--json").json
         self.assertEqual((report["verdict"], report["groups"], report["samples"]), ("settled", 2, 300))
-        self.assertEqual(report["channels"][-1], {"name": "stuck", "group": None, "guess": None, "margin": None, "note": "never changes"})
+        self.assertEqual(
+            report["channels"][-1],
+            {"name": "stuck", "group": None, "guess": None, "margin": None, "note": "never changes"},
+        )
         for row, channel in zip(self.detect(text).rows[:-1], report["channels"]):
-            self.assertEqual([row["name"], int(row["group"]), int(row["guess"])], [channel[key] for key in ("name", "group", "guess")])
+            self.assertEqual(
+                [row["name"], int(row["group"]), int(row["guess"])],
+                [channel[key] for key in ("name", "group", "guess")],
+            )
             self.assertAlmostEqual(float(row["margin"]), channel["margin"], delta=0.011)
 
     def test_noise_has_guesses_but_no_groups(self) -> None:
@@ -44,8 +66,14 @@ class Options(CommandTest):
         self.assertEqual(set(run.column("guess")), {"0", "1"})
 
     def test_methods_and_models(self) -> None:
-        for options in ("--method sdp", "--no-refine", "--model ising", "--model ising --method sdp --no-refine",
-                        "--model ising --method exact", "--confidence 0.9999 --seed 7"):
+        for options in (
+            "--method sdp",
+            "--no-refine",
+            "--model ising",
+            "--model ising --method sdp --no-refine",
+            "--model ising --method exact",
+            "--confidence 0.9999 --seed 7",
+        ):
             with self.subTest(options):
                 run = self.detect(table(BITS), *options.split())
                 self.assertEqual(run.split, PLANTED)
@@ -53,6 +81,14 @@ class Options(CommandTest):
                 self.assertEqual("fitted couplings" in run.err, "ising" in options)
         wide = table(samples(truth=[0, 1] * 13), None)
         self.refused(wide, "26 channels are past the limit of 24", "--model", "ising", "--method", "exact")
+
+    def test_the_ising_model_reads_0_and_1_as_spins(self) -> None:
+        gaps = [["" if (i + j) % 50 == 0 and i > 9 else bit for j, bit in enumerate(row)] for i, row in enumerate(BITS)]
+        spins = [[-1 if x == 0 else x for x in row] for row in gaps]
+        reports = [self.detect(table(rows), "--model", "ising", "--json").out for rows in (gaps, spins)]
+        self.assertEqual(reports[0], reports[1])
+        self.detect(table(gaps), "--save", "s.snapshot")
+        self.refused(self.read("s.snapshot"), "save it with --model ising", "--model", "ising")
 
     def test_sizes_of_a_named_model(self) -> None:
         for truth, options in ([0, 1, 0, 1, 0, 1, 0], []), ([0, 1, 0, 0, 0, 1, 0, 1, 0], ["--size", 3]):
@@ -71,6 +107,8 @@ class Options(CommandTest):
         run = self.detect(table([[1 - row[0], *row[1:]] for row in BITS]), "--ignore-polarity")
         self.assertEqual(run.split, PLANTED)
         self.assertEqual(run.column("note"), ["inverted"] + [""] * 7)
+        rows = [[1 - row[0], *row[1:]] for row in samples(1000, [0, 1] * 8)]
+        self.assertRegex(self.detect(table(rows, None)).err, r"(?s)^tentative.*1 \(inverted\).*--ignore-polarity")
 
     def test_half_life(self) -> None:
         later = [0, 0, 0, 0, 1, 1, 1, 1]
@@ -81,8 +119,12 @@ class Options(CommandTest):
     def test_drift_is_named_and_removed(self) -> None:
         rng = random.Random(10)
         slopes = [4, 4, 4, -4, -4, 4, -4, -4]
-        text = table([[f"{bit + rng.gauss(0, 0.2) + slope * i / 1000:.3f}" for bit, slope in zip(row, slopes)]
-                      for i, row in enumerate(samples(1000))])
+        text = table(
+            [
+                [f"{bit + rng.gauss(0, 0.2) + slope * i / 1000:.3f}" for bit, slope in zip(row, slopes)]
+                for i, row in enumerate(samples(1000))
+            ]
+        )
         self.assertRegex(self.detect(text).err, r"(?s)^(none|tentative).*--detrend")
         self.assertEqual(self.detect(text, "--detrend", 32).split, PLANTED)
 
@@ -102,7 +144,9 @@ class Options(CommandTest):
         run = self.detect(table(BITS), "--truth", "truth.csv", "--json")
         self.assertEqual((run.json["scored"], run.json["misplaced"]), (7, 1))
         self.assertIn("1 of 7 misplaced: carol", run.err)
-        self.write("truth.csv", table([[label.upper(), name] for name, label in zip(NAMES, labels)], ["group", "name"], ";"))
+        self.write(
+            "truth.csv", table([[label.upper(), name] for name, label in zip(NAMES, labels)], ["group", "name"], ";")
+        )
         self.assertIn("1 of 8 misplaced: carol", self.detect(table(BITS), "--truth", "truth.csv").err)
         self.refused(table(BITS, None), "truth.csv: no row names a channel", "--truth", "truth.csv")
 

@@ -45,7 +45,9 @@ class EdgeLists(CommandTest):
         run = self.detect(TRIANGLES + "b a\na b 1\nc c 5\n", name="g.edges")
         self.assert_same(run, self.detect(TRIANGLES, name="g.edges"))
         self.assertRegex(run.err, "ignored 1 self-loop\n.*ignored 2 repeats")
-        self.refused(TRIANGLES + "\n# later\nc b 2\n", "conflicting weights: .* 1 on line 2, .* 2 on line 9", name="g.edges")
+        self.refused(
+            TRIANGLES + "\n# later\nc b 2\n", "conflicting weights: .* 1 on line 2, .* 2 on line 9", name="g.edges"
+        )
 
     def test_a_ring_is_never_settled_and_always_the_same(self) -> None:
         ring = "".join(f"{i} {(i + 1) % 12}\n" for i in range(12))
@@ -57,11 +59,16 @@ class EdgeLists(CommandTest):
         rows = [[i, j, x / 2] for i, j, x in entries(planted(True))]
         reference = self.detect(table(rows, None, " "), name="g.edges")
         self.assertEqual(reference.split, split_of(NUMBERS, [0, 1] * 12))
-        forms = [table(rows, None, "\t"), "\ufeff" + table(rows, ["Source", "Target", "Weight"], ",", "\r\n"),
-                 table(rows, None, ";").replace(".", ","), "# made today\n" + table(rows, None, " \t "),
-                 "My graph\n\n" + table(rows, None, " "), table([[f'"{x}"' for x in row] for row in rows], None, " "),
-                 table([[x, "Undirected", i, j] for i, j, x in rows], ["Weight", "Type", "Source", "Target"]),
-                 table(rows[:9], None, " ") + table(rows[9:], None, "\t")]
+        forms = [
+            table(rows, None, "\t"),
+            "\ufeff" + table(rows, ["Source", "Target", "Weight"], ",", "\r\n"),
+            table(rows, None, ";").replace(".", ","),
+            "# made today\n" + table(rows, None, " \t "),
+            "My graph\n\n" + table(rows, None, " "),
+            table([[f'"{x}"' for x in row] for row in rows], None, " "),
+            table([[x, "Undirected", i, j] for i, j, x in rows], ["Weight", "Type", "Source", "Target"]),
+            table(rows[:9], None, " ") + table(rows[9:], None, "\t"),
+        ]
         for text in forms:
             with self.subTest(text[:30]):
                 self.assert_same(self.bitflock("detect", "-", "--format", "edges", stdin=text), reference)
@@ -70,7 +77,12 @@ class EdgeLists(CommandTest):
         self.refused(forms[1], "--format edges")
 
     def test_faults(self) -> None:
-        for line, message in ("a d x", "not a number"), ("a d nan", "not finite"), ("a d 1e99", "not finite"), ("a d 1 2", "4 cells"):
+        for line, message in (
+            ("a d x", "not a number"),
+            ("a d nan", "not finite"),
+            ("a d 1e99", "not finite"),
+            ("a d 1 2", "4 cells"),
+        ):
             self.refused(TRIANGLES + line, f"line 7: .*{message}", name="g.edges")
         self.refused("", "no nodes", name="g.edges")
         rows = entries(planted(False))
@@ -105,12 +117,17 @@ class Matrices(CommandTest):
                 with self.subTest(content[:60]):
                     self.assert_same(self.bitflock("detect", "-", stdin=content), reference)
             self.assert_same(self.detect(table(matrix, None), "--layout", "matrix"), reference)
-            self.assert_same(self.detect(market(lower, "coordinate real general"), "--undirected", name="g.mtx"), reference)
+            self.assert_same(
+                self.detect(market(lower, "coordinate real general"), "--undirected", name="g.mtx"), reference
+            )
 
     def test_faults_name_the_place(self) -> None:
         general = "coordinate real general"
         for text, message in [
-            (market([[2, 1, 1], [1, 2, 3]], general), r"not symmetric: \(2, 1\) is 1 on line 5, but \(1, 2\) is 3 on line 6"),
+            (
+                market([[2, 1, 1], [1, 2, 3]], general),
+                r"not symmetric: \(2, 1\) is 1 on line 5, but \(1, 2\) is 3 on line 6",
+            ),
             (market([[2, 1, 1]], general), r"not symmetric: \(2, 1\).*--undirected"),
             (market([[2, 1, 1], [2, 1, 1]]), "listed twice: .* line 5, .* line 6"),
             (market([[2, 1, "nan"]]), "line 5: .*not finite"),
@@ -127,12 +144,16 @@ class Matrices(CommandTest):
         ]:
             with self.subTest(message):
                 self.refused(text, message, name="g.mtx")
-        self.refused(npy([[0, 1, 2], [1, 0, math.nan], [2, 3, 0]]), "row 2, column 3", "--layout", "matrix", name="g.npy")
+        self.refused(
+            npy([[0, 1, 2], [1, 0, math.nan], [2, 3, 0]]), "row 2, column 3", "--layout", "matrix", name="g.npy"
+        )
 
 
 class Sdp(CommandTest):
     # A quarter of the Laplacian of a ring of five, whose optimum is the classic (25 + 5 sqrt 5) / 8.
-    PENTAGON = market([[i + 1, i + 1, 0.5] for i in range(5)] + [[(i + 1) % 5 + 1, i + 1, -0.25] for i in range(5)], size=5)
+    PENTAGON = market(
+        [[i + 1, i + 1, 0.5] for i in range(5)] + [[(i + 1) % 5 + 1, i + 1, -0.25] for i in range(5)], size=5
+    )
 
     def assert_solves(self, text: str, optimum: float, *options: Any) -> None:
         report = self.bitflock("sdp", self.write("c.mtx", text), "--json", *options).json

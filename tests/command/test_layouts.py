@@ -13,7 +13,12 @@ class ChannelPerRow(CommandTest):
         for rows in BITS, REALS:
             reference = self.detect(table(rows))
             body = [[name, *values] for name, values in zip(NAMES, zip(*rows))]
-            for header in None, ["", *range(300)], ["name", *(f"s{i}" for i in range(300))], ["time", *(i / 8 for i in range(300))]:
+            for header in (
+                None,
+                ["", *range(300)],
+                ["name", *(f"s{i}" for i in range(300))],
+                ["time", *(i / 8 for i in range(300))],
+            ):
                 with self.subTest(header and header[:3]):
                     self.assert_same(self.detect(table(body, header), "--layout", "channels"), reference)
             titled = "Bench 4" + "," * 300 + "\n" + table(body, ["name", *(f"s{i}" for i in range(300))])
@@ -22,9 +27,14 @@ class ChannelPerRow(CommandTest):
 
     def test_numeric_codes(self) -> None:
         rng = random.Random(4)
-        votes = [[rng.choice("789") if rng.random() < 0.1 else rng.choice("123" if bit else "456") for bit in row] for row in BITS]
+        votes = [
+            [rng.choice("789") if rng.random() < 0.1 else rng.choice("123" if bit else "456") for bit in row]
+            for row in BITS
+        ]
         plain = [[1 if code in "123" else 0 if code in "456" else "" for code in row] for row in votes]
-        text = table([[f'"{name}"', *row] for name, row in zip(NAMES, zip(*votes))], ['""', *(f'"1-{i}"' for i in range(300))])
+        text = table(
+            [[f'"{name}"', *row] for name, row in zip(NAMES, zip(*votes))], ['""', *(f'"1-{i}"' for i in range(300))]
+        )
         options = ["--layout", "channels", "--on", "1,2,3", "--off", "4,5,6"]
         self.assert_same(self.detect(text, *options, "--missing", "7,8,9"), self.detect(table(plain)))
         self.refused(text, "line 2: .* is not among the codes", *options)
@@ -48,7 +58,9 @@ class LongTables(CommandTest):
             table(sorted(self.ENTRIES, key=lambda entry: entry[1]), ["sample", "channel", "value"]),
             table([entry[::-1] for entry in self.ENTRIES], ["reading", "who", "time"]),
             table([[f"trial {i}", name, value] for i, name, value in self.ENTRIES], ["trial", "sensor", "volts"]),
-            table([[f"2024-01-01T00:{i // 60:02}:{i % 60:02}Z", *rest] for i, *rest in self.ENTRIES], ["at", "id", "x"]),
+            table(
+                [[f"2024-01-01T00:{i // 60:02}:{i % 60:02}Z", *rest] for i, *rest in self.ENTRIES], ["at", "id", "x"]
+            ),
         ]
         for text in forms:
             with self.subTest(text[:40]):
@@ -57,8 +69,12 @@ class LongTables(CommandTest):
     def test_absent_and_abstaining(self) -> None:
         rng = random.Random(5)
         wide = [BITS[0]] + [["" if rng.random() < 0.2 else bit for bit in row] for row in BITS[1:]]
-        entries = [[i, f'"{name}"', {0: "no", 1: "yes", "": "abstain"}[vote]]
-                   for i, row in enumerate(wide) for name, vote in zip(NAMES, row) if vote != "" or i % 2]
+        entries = [
+            [i, f'"{name}"', {0: "no", 1: "yes", "": "abstain"}[vote]]
+            for i, row in enumerate(wide)
+            for name, vote in zip(NAMES, row)
+            if vote != "" or i % 2
+        ]
         text = table(entries, ["call", "country", "vote"])
         self.assert_same(self.detect(text, "--layout", "long", "--missing", "abstain"), self.detect(table(wide)))
         self.refused(text, '"abstain" is not a number.*--missing', "--layout", "long")
@@ -67,7 +83,9 @@ class LongTables(CommandTest):
         text = table([[*entry, 7.5] for entry in self.ENTRIES], ["sample", "channel", "volts", "amps"])
         self.refused(text, "--value-column", "--layout", "long")
         options = ["--layout", "long", "--value-column", "volts"]
-        self.assertEqual(self.detect(text, *options, "--columns", "fox,alpha,echo").column("name"), ["fox", "alpha", "echo"])
+        self.assertEqual(
+            self.detect(text, *options, "--columns", "fox,alpha,echo").column("name"), ["fox", "alpha", "echo"]
+        )
         self.assertEqual(self.detect(text, *options, "--ignore", "alpha").column("name"), NAMES[1:])
 
     def test_never_read_as_samples(self) -> None:
@@ -83,7 +101,9 @@ class LongTables(CommandTest):
             self.assertIn(f'kept "alpha" and "{name}" apart', run.err)
 
     def test_two_values_for_one_cell(self) -> None:
-        self.refused(table([*self.ENTRIES, [2, "alpha", 99]], None), 'lines 9 and 2401 give channel "alpha"', "--layout", "long")
+        self.refused(
+            table([*self.ENTRIES, [2, "alpha", 99]], None), 'lines 9 and 2401 give channel "alpha"', "--layout", "long"
+        )
 
 
 class Events(CommandTest):
@@ -91,8 +111,13 @@ class Events(CommandTest):
 
     def events(self) -> list[list[object]]:
         rng = random.Random(6)
-        return [[f"{0.02 * i + offset:.3f}", name] for i, row in enumerate(self.ROWS)
-                for name, bit in zip(NAMES, row) if bit for offset in rng.choice([[0], [0.019], [0.004, 0.01]])]
+        return [
+            [f"{0.02 * i + offset:.3f}", name]
+            for i, row in enumerate(self.ROWS)
+            for name, bit in zip(NAMES, row)
+            if bit
+            for offset in rng.choice([[0], [0.019], [0.004, 0.01]])
+        ]
 
     def test_bins(self) -> None:
         reference = self.detect(table(self.ROWS))
@@ -100,17 +125,32 @@ class Events(CommandTest):
         self.assert_same(self.detect(table(self.events(), None), *options), reference)
         self.assert_same(self.detect(table([["s", ""], *self.events()], ["time", "channel"]), *options), reference)
         notes = [["Operator", ""], ["Rate", "12500 Hz"], ["Started", "8/17/2015 4:12:33 PM"], ["Threshold", "7"]]
-        rows = [[*(notes[i] if i < 4 else ["", ""]), *event, 0.05 + i % 7 / 100] for i, event in enumerate(self.events())]
+        rows = [
+            [*(notes[i] if i < 4 else ["", ""]), *event, 0.05 + i % 7 / 100] for i, event in enumerate(self.events())
+        ]
         text = table(rows, ["Investigator", "", "Time (s)", "Electrode", "Amplitude(mV)"], end="\r\n")
         self.assert_same(self.detect(text, *options), reference)
         self.refused(text, "--layout long, events")
         self.refused(text, "needs --bin", "--layout", "events", status=2)
 
     def test_dates_in_two_time_zones(self) -> None:
-        rows = [[f"2024-03-01T{10 + i % 2}:{i // 60:02}:{i % 60:02}.5+0{i % 2}:00", name]
-                for i, row in enumerate(self.ROWS) for name, bit in zip(NAMES, row) if bit]
-        self.assert_same(self.detect(table(rows, None), "--layout", "events", "--bin", 1), self.detect(table(self.ROWS)))
-        self.refused("at,who\n01/02/2024,a\n02/02/2024,b\n", "line 2: .*write a number, or a date as", "--layout", "events", "--bin", 1)
+        rows = [
+            [f"2024-03-01T{10 + i % 2}:{i // 60:02}:{i % 60:02}.5+0{i % 2}:00", name]
+            for i, row in enumerate(self.ROWS)
+            for name, bit in zip(NAMES, row)
+            if bit
+        ]
+        self.assert_same(
+            self.detect(table(rows, None), "--layout", "events", "--bin", 1), self.detect(table(self.ROWS))
+        )
+        self.refused(
+            "at,who\n01/02/2024,a\n02/02/2024,b\n",
+            "line 2: .*write a number, or a date as",
+            "--layout",
+            "events",
+            "--bin",
+            1,
+        )
 
     def test_a_bin_in_the_wrong_unit(self) -> None:
         self.refused("0,a\n1e9,b\n2e9,a\n", "wider --bin", "--layout", "events", "--bin", 0.001)
@@ -141,7 +181,9 @@ class Arrays(CommandTest):
         self.assert_same(self.bitflock("detect", "-", "--channels", 11, stdin=stray), reference)
         self.refused(stray, "need --channels", name="a.bits", status=2)
         self.refused(stray[:-1], "not a whole number of 2-byte samples", "--channels", 11, name="a.bits")
-        self.assertIn("not a whole number", self.bitflock("detect", "-", "--channels", 11, stdin=stray[:-1], status=1).err)
+        self.assertIn(
+            "not a whole number", self.bitflock("detect", "-", "--channels", 11, stdin=stray[:-1], status=1).err
+        )
         self.refused(b"", "no samples", "--channels", 11, name="a.bits")
 
     def test_every_npy_type_and_order(self) -> None:
@@ -161,7 +203,13 @@ class Arrays(CommandTest):
         timed = npy([[i, *row] for i, row in enumerate(BITS)])
         self.assertIn('"1" moved only one way', self.detect(timed, name="a.npy").err)
         self.assertEqual(self.detect(timed, "--ignore", 1, name="a.npy").column("name"), list("23456789"))
-        for content, message in [(npy([*REALS, [float("inf")] * 8]), "sample 301, channel 1"), (npy(REALS)[:-1], "cut short"),
-                                 (npy(REALS) * 2, "more follows"), (npy(REALS, "<c8"), "type"), (npy(REALS, "|O"), "type"),
-                                 (npy(REALS, shape=(2400,)), "1 dimension"), (b"a,b\n", "not a .npy")]:
+        for content, message in [
+            (npy([*REALS, [float("inf")] * 8]), "sample 301, channel 1"),
+            (npy(REALS)[:-1], "cut short"),
+            (npy(REALS) * 2, "more follows"),
+            (npy(REALS, "<c8"), "type"),
+            (npy(REALS, "|O"), "type"),
+            (npy(REALS, shape=(2400,)), "1 dimension"),
+            (b"a,b\n", "not a .npy"),
+        ]:
             self.refused(content, message, name="a.npy")

@@ -31,8 +31,13 @@ class Refusals(CommandTest):
         self.refused(b"", "past the limit", "--channels", 10**9, name="a.bits", limits=CAP)
 
     def test_a_line_without_end(self) -> None:
-        for start, piece, options in [(b"", b"0,", []), (table(samples()).encode(), b"1", []), (b'a,"', b"x\n", []),
-                                      (b"a b\n", b"c", ["--format", "edges"]), (BANNER.encode(), b" ", [])]:
+        for start, piece, options in [
+            (b"", b"0,", []),
+            (table(samples()).encode(), b"1", []),
+            (b'a,"', b"x\n", []),
+            (b"a b\n", b"c", ["--format", "edges"]),
+            (BANNER.encode(), b" ", []),
+        ]:
             with self.subTest(piece):
                 process = self.start("detect", "-", *options, limits=CAP, bufsize=0)
                 assert process.stdin
@@ -48,7 +53,9 @@ class Refusals(CommandTest):
 
     @unittest.skipIf(SANITIZED, "needs a cap on memory")
     def test_too_little_memory(self) -> None:
-        self.refused(bytes(2048), r"not enough memory: this input needs \d+ MiB", "--channels", 16384, name="a.bits", limits=CAP)
+        self.refused(
+            bytes(2048), r"not enough memory: this input needs \d+ MiB", "--channels", 16384, name="a.bits", limits=CAP
+        )
 
 
 @unittest.skipIf(SANITIZED, "a sanitizer's memory is not the command's")
@@ -67,7 +74,11 @@ class Memory(CommandTest):
     def test_ten_times_the_samples_take_the_same_memory(self) -> None:
         head = table([]).encode()
         events = table([[0, name] for name in NAMES] * 250, None).encode()
-        for start, block, options in [(head, table(samples(1000), None).encode(), []), (head, table(readings(), None).encode(), []),
-                                      (b"", os.urandom(16000), ["--channels", 64]), (b"", events, ["--layout", "events", "--bin", 1])]:
+        for start, block, options in [
+            (head, table(samples(1000), None).encode(), []),
+            (head, table(readings(), None).encode(), []),
+            (b"", os.urandom(16000), ["--channels", 64]),
+            (b"", events, ["--layout", "events", "--bin", 1]),
+        ]:
             small, large = (self.peak_kilobytes(start, block, repeats, *options) for repeats in (50, 500))
             self.assertLess(large, small + 1024)

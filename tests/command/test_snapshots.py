@@ -21,7 +21,7 @@ GAPS = [["" if (7 * i + j) % 13 == 0 else bit for j, bit in enumerate(row)] for 
 def state_of(snapshot: bytes) -> tuple[int, bytes]:
     """The channels, and all that follows the attachment, by the layout in docs/snapshots.md."""
     channels, _, _, attachment = struct.unpack_from("<IIII", snapshot, 20)
-    return channels, snapshot[HEADER_BYTES + (attachment + 3) // 4 * 4:]
+    return channels, snapshot[HEADER_BYTES + (attachment + 3) // 4 * 4 :]
 
 
 def exact_counts(snapshot: bytes) -> tuple[int, tuple[int, ...]]:
@@ -35,7 +35,7 @@ def with_attachment(snapshot: bytes, attachment: bytes) -> bytes:
     channels, state = state_of(snapshot)
     fields = snapshot[16:32] + struct.pack("<I", len(attachment)) + snapshot[36:HEADER_BYTES]
     body = snapshot[:12] + struct.pack("<I", zlib.crc32(fields)) + fields + attachment
-    body += state[:TIMELINE_BYTES + 32 * channels + 2 * channels * (channels - 1)]
+    body += state[: TIMELINE_BYTES + 32 * channels + 2 * channels * (channels - 1)]
     body += bytes(-(len(body) + 4) % 32)
     return body + struct.pack("<I", zlib.crc32(body))
 
@@ -52,7 +52,9 @@ class Resuming(CommandTest):
             bits, gaps = ([[low if x == 0 else x for x in row] for row in rows] for rows in (BITS, GAPS))
             numbers = [[x + (0, 0.25, 0, -0.25)[i % 4] for x in row] for i, row in enumerate(bits)]
             kinds = {"bits": bits, "gaps": gaps, "numbers": numbers}
-            for first, second in map(str.split, ["bits bits", "bits gaps", "gaps bits", "bits numbers", "numbers bits", "gaps numbers"]):
+            for first, second in map(
+                str.split, ["bits bits", "bits gaps", "gaps bits", "bits numbers", "numbers bits", "gaps numbers"]
+            ):
                 with self.subTest(low=low, first=first, second=second):
                     parts = [kinds[first][:150], kinds[second][150:]]
                     reference = self.detect(table(parts[0] + parts[1]))
@@ -60,8 +62,13 @@ class Resuming(CommandTest):
                     self.assert_same(self.detect(table(parts[1]), "--resume", "1.snapshot"), reference)
                     self.detect(table(parts[1]), "--save", "2.snapshot")
                     merged = self.bitflock("merge", "1.snapshot", "2.snapshot", "--output", "-").raw
-                    # Lags across the seam are unknown, which moves the margins a little.
-                    self.assert_same(self.bitflock("detect", "-", stdin=merged), reference, slack=0.5)
+                    # Lags across the seam are unknown, which moves single margins.
+                    self.assert_same(self.bitflock("detect", "-", stdin=merged), reference, slack=2)
+                    if low == -1:
+                        # The fitted coupling depends on the sums alone, and on the means that stand in for gaps.
+                        whole = self.detect(table(parts[0] + parts[1]), "--model", "ising", "--json").json
+                        joined = self.bitflock("detect", "-", "--model", "ising", "--json", stdin=merged).json
+                        self.assertAlmostEqual(joined["beta"], whole["beta"], delta=0.02)
 
     def test_one_command_starts_and_restarts_with_the_saved_half_life(self) -> None:
         options = ["--resume", "s.snapshot", "--save", "s.snapshot"]
@@ -73,13 +80,20 @@ class Resuming(CommandTest):
     def test_channels_must_match(self) -> None:
         self.detect(table(GAPS), "--save", "s.snapshot")
         spins = [[-1 if x == 0 else x for x in row] for row in GAPS]
-        for text, message in [(table(BITS, NAMES[::-1]), 'number 1 is "hotel" here, but "alpha" before'),
-                              (table([row[:7] for row in BITS], NAMES[:7]), "7 here, but 8 before"), (table(spins), "off is written")]:
+        for text, message in [
+            (table(BITS, NAMES[::-1]), 'number 1 is "hotel" here, but "alpha" before'),
+            (table([row[:7] for row in BITS], NAMES[:7]), "7 here, but 8 before"),
+            (table(spins), "off is written"),
+        ]:
             self.detect(text, "--save", "other.snapshot")
-            self.assertIn(message, self.bitflock("merge", "s.snapshot", "other.snapshot", "-o", "both.snapshot", status=1).err)
+            self.assertIn(
+                message, self.bitflock("merge", "s.snapshot", "other.snapshot", "-o", "both.snapshot", status=1).err
+            )
             self.assertFalse((self.folder / "both.snapshot").exists())
         self.refused(table(BITS, NAMES[::-1]), "do not match", "--resume", "s.snapshot")
-        self.assertIn("twice", self.bitflock("merge", "s.snapshot", "./s.snapshot", "-o", "both.snapshot", status=2).err)
+        self.assertIn(
+            "twice", self.bitflock("merge", "s.snapshot", "./s.snapshot", "-o", "both.snapshot", status=2).err
+        )
 
     def test_counts_go_on_however_off_is_written(self) -> None:
         spins = table([[bit or -1 for bit in row] for row in BITS[100:]])
@@ -87,7 +101,10 @@ class Resuming(CommandTest):
         self.assert_same(self.detect(spins, "--resume", "s.snapshot"), self.detect(table(BITS)))
         self.detect(table(GAPS[:100]), "--save", "s.snapshot")
         self.refused(spins, "--on 1 --off=-1", "--resume", "s.snapshot")
-        self.assert_same(self.detect(spins, "--resume", "s.snapshot", "--on", 1, "--off=-1"), self.detect(table(GAPS[:100] + BITS[100:])))
+        self.assert_same(
+            self.detect(spins, "--resume", "s.snapshot", "--on", 1, "--off=-1"),
+            self.detect(table(GAPS[:100] + BITS[100:])),
+        )
 
     def test_numbered_channels_take_names(self) -> None:
         self.detect(packed(BITS[:100]), "--channels", 8, "--save", "s.snapshot", name="a.bits")
@@ -103,7 +120,7 @@ class Resuming(CommandTest):
         self.detect(table(BITS), "--save", "s.snapshot")
         good = self.read("s.snapshot")
         for at in 25, 60, 80, len(good) - 60, len(good) - 1:
-            self.refused(good[:at] + bytes([good[at] ^ 4]) + good[at + 1:], "corrupt", name="bad.snapshot")
+            self.refused(good[:at] + bytes([good[at] ^ 4]) + good[at + 1 :], "corrupt", name="bad.snapshot")
         self.refused(good[:-1], "cut short", name="bad.snapshot")
         self.refused(good * 2, "bitflock merge", name="bad.snapshot")
         self.refused(table(BITS), "not a snapshot", name="bad.snapshot")
@@ -113,10 +130,17 @@ class Resuming(CommandTest):
         rows = samples(3000)
         self.write("log.csv", table([[i, *row] for i, row in enumerate(rows)], ["time", *NAMES]))
         page = (Path(__file__).parents[2] / "docs/fleets.md").read_text()
-        script = next(block for block in page.split("```sh\n") if "parallel --" in block.split("```")[0]).split("```")[0]
+        script = next(block for block in page.split("```sh\n") if "parallel --" in block.split("```")[0]).split("```")[
+            0
+        ]
         environment = {**os.environ, "PATH": f"{Path(BITFLOCK).parent}:{os.environ['PATH']}", "HOME": str(self.folder)}
-        subprocess.run(["bash", "-ec", script.replace("--block 100M", "--block 15k")], cwd=self.folder, env=environment,
-                       check=True, capture_output=True)
+        subprocess.run(
+            ["bash", "-ec", script.replace("--block 100M", "--block 15k")],
+            cwd=self.folder,
+            env=environment,
+            check=True,
+            capture_output=True,
+        )
         self.assertGreater(len(list(self.folder.glob("shards/*"))), 3)
         single = self.bitflock("detect", "log.csv", "--save", "single.snapshot")
         differences = tuple(sum(row[i] != row[j] for row in rows) for i in range(8) for j in range(i))
@@ -147,7 +171,9 @@ class Mishaps(CommandTest):
     def test_a_full_disk(self) -> None:
         self.write("input.csv", table(BITS[:50]))
         for most in 0, 100, len(self.earlier) - 1:
-            run = self.bitflock("detect", "input.csv", "--save", "s.snapshot", status=1, limits={resource.RLIMIT_FSIZE: most})
+            run = self.bitflock(
+                "detect", "input.csv", "--save", "s.snapshot", status=1, limits={resource.RLIMIT_FSIZE: most}
+            )
             self.assertIn("cannot write s.snapshot", run.err)
             self.assert_nothing_lost()
         self.refused(table(BITS), "No space left", "--save", "/dev/full")

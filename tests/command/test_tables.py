@@ -129,8 +129,14 @@ class Headers(CommandTest):
 
     def test_names_of_every_kind(self) -> None:
         reference = self.detect(table(BITS))
-        for names in (list("12345678"), list("01234567"), [str(i * i + 100) for i in range(8)], list("abfntxyz"),
-                      ["NA", "ON", "A", "T", "F", "GE", "IBM", "X"], "温度 Давление ضغط größe ☃ é x y".split()):
+        for names in (
+            list("12345678"),
+            list("01234567"),
+            [str(i * i + 100) for i in range(8)],
+            list("abfntxyz"),
+            ["NA", "ON", "A", "T", "F", "GE", "IBM", "X"],
+            "温度 Давление ضغط größe ☃ é x y".split(),
+        ):
             with self.subTest(names):
                 run = self.detect(table(BITS, names))
                 self.assertEqual(run.column("name"), names)
@@ -196,7 +202,9 @@ class Columns(CommandTest):
 
     def test_choosing(self) -> None:
         text = table(with_first(list(range(300))), ["n", *NAMES])
-        self.assertEqual(self.detect(text, "--columns", "ALPHA,4-6,9").column("name"), [NAMES[i] for i in (0, 2, 3, 4, 7)])
+        self.assertEqual(
+            self.detect(text, "--columns", "ALPHA,4-6,9").column("name"), [NAMES[i] for i in (0, 2, 3, 4, 7)]
+        )
         self.assertEqual(self.detect(text, "--ignore", "bravo,7-").column("name"), [NAMES[i] for i in (0, 2, 3, 4)])
         self.assertEqual(self.detect(text, "--columns", "n,2-").column("name"), ["n", *NAMES])
         self.refused(text, '"zulu" is not a name', "--columns", "zulu", status=2)
@@ -212,7 +220,9 @@ class Faults(CommandTest):
             self.refused(table(changed(BITS, row, 2, "1,1")), line + "9 cells, but the header has 8")
             self.refused(table([*BITS[:row], [1, 0], *BITS[row:]], end="\r\n"), line + "2 cells")
             self.refused(table(changed(BITS, row, 2, '"1')), line + "a quote is never closed")
-        self.refused(table([*with_first(list(range(300))), ["Total", *range(140, 148)]], ["n", *NAMES]), "line 302: .*totals")
+        self.refused(
+            table([*with_first(list(range(300))), ["Total", *range(140, 148)]], ["n", *NAMES]), "line 302: .*totals"
+        )
         self.refused(table([row[:7] for row in BITS]), "line 2: 7 cells, but the header has 8")
 
     def test_bad_rows_can_be_skipped(self) -> None:

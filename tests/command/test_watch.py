@@ -69,7 +69,9 @@ class Lines(WatchTest):
 
     def test_a_channel_that_goes_away_and_comes_back(self) -> None:
         rows = samples(300) + [["", *row[1:]] for row in samples(2500, seed=2)] + samples(300, seed=3)
-        lines = [json.loads(line) for line in self.bitflock("watch", "--half-life", 50, stdin=table(rows)).out.splitlines()]
+        lines = [
+            json.loads(line) for line in self.bitflock("watch", "--half-life", 50, stdin=table(rows)).out.splitlines()
+        ]
         self.assertIn("not present", [line["channels"][0]["note"] for line in lines])
         self.assertEqual(split_of(NAMES, groups_of(lines[-1])), split_of(NAMES, TRUTH))
 
@@ -88,7 +90,9 @@ class Lines(WatchTest):
     def test_it_saves_while_the_source_is_silent_and_ctrl_c_prints_the_result(self) -> None:
         process = self.start("watch", "--save", "s.snapshot", "--save-every", 0.05)
         self.feed(process, table(BITS) + "1,0,1")
-        self.wait_for(lambda: (self.folder / "s.snapshot").exists() and "300 samples" in self.bitflock("detect", "s.snapshot").err)
+        self.wait_for(
+            lambda: (self.folder / "s.snapshot").exists() and "300 samples" in self.bitflock("detect", "s.snapshot").err
+        )
         process.send_signal(signal.SIGINT)
         process.wait()
         run = self.finish(process)
@@ -114,7 +118,9 @@ class Terminals(WatchTest):
         self.wait_for(lambda: not termios.tcgetattr(port)[3] & termios.ICANON)
         os.write(board, bytes(range(256)))
         self.detect(bytes(range(256)), "--channels", 8, "--save", "file.snapshot", name="a.bits")
-        self.wait_for(lambda: (self.folder / "s.snapshot").exists() and self.read("s.snapshot") == self.read("file.snapshot"))
+        self.wait_for(
+            lambda: (self.folder / "s.snapshot").exists() and self.read("s.snapshot") == self.read("file.snapshot")
+        )
         process.terminate()
         self.finish(process)
 

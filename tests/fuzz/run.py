@@ -27,11 +27,19 @@ def seeds(target: str, command: Path, scratch: Path) -> list[bytes]:
     if target == "table":
         long = "".join(f"2024-01-02 10:00:{i // 3:02},{'abc'[i % 3]},{i % 2}\n" for i in range(18))
         changes = "Time [s],a,b\n" + "".join(f"{i * i / 7:.3f},{i % 2},{i // 2 % 2}\n" for i in range(8))
-        texts = [bits, levels, long.encode(), changes.encode(), b',a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n',
-                 b'Title\n# note\n"a";b;c\nV;V;V\n1,5;;on\n2,5;3;off\n']
+        texts = [
+            bits,
+            levels,
+            long.encode(),
+            changes.encode(),
+            b",a,b,c\na,0,1,2\nb,1,0,3\nc,2,3,0\n",
+            b'Title\n# note\n"a";b;c\nV;V;V\n1,5;;on\n2,5;3;off\n',
+        ]
         return [bytes([0, layout]) + text for text in texts for layout in range(7)]
     if target == "edges":
-        return [b"\0" + text for text in (simulate(command, *graph, "--format", "edges"), b'source,target\na,"b c"\nd\n')]
+        return [
+            b"\0" + text for text in (simulate(command, *graph, "--format", "edges"), b'source,target\na,"b c"\nd\n')
+        ]
     if target == "matrix_market":
         array = b"%%MatrixMarket matrix array real symmetric\n2 2\n1\n2\n3\n"
         return [b"\0" + simulate(command, *graph), b"\0" + array]
@@ -39,8 +47,15 @@ def seeds(target: str, command: Path, scratch: Path) -> list[bytes]:
         arrays = [simulate(command, *words, "--format", "npy") for words in (stream, [*stream, "--levels"], graph)]
         return [bytes([layout]) + array for array in arrays for layout in range(4)] + [b"\xf0\x09abcd"]
     snapshots = []
-    for text, options in (bits, []), (bits, ["--half-life", "9"]), (levels, []), (levels, ["--detrend", "4", "--half-life", "9"]):
-        subprocess.run([command, "detect", "-", "--save", scratch / "seed", *options], input=text, capture_output=True, check=True)
+    for text, options in (
+        (bits, []),
+        (bits, ["--half-life", "9"]),
+        (levels, []),
+        (levels, ["--detrend", "4", "--half-life", "9"]),
+    ):
+        subprocess.run(
+            [command, "detect", "-", "--save", scratch / "seed", *options], input=text, capture_output=True, check=True
+        )
         snapshots += [bytes([choice]) + (scratch / "seed").read_bytes() for choice in (0, 14)]
     return snapshots
 
@@ -63,8 +78,17 @@ def main() -> None:
             (scratch / "words").write_text("".join(f'"{word}"\n' for word in WORDS))
             for number, seed in enumerate(seeds(target, folder.parents[1] / "bin" / "bitflock", scratch)):
                 (scratch / "corpus" / str(number)).write_bytes(seed)
-            failures += 0 != subprocess.call([folder / f"fuzz_{target}", scratch / "corpus", f"-dict={scratch / 'words'}",
-                                              "-max_len=2048", "-print_final_stats=1", *limits], cwd=folder)
+            failures += 0 != subprocess.call(
+                [
+                    folder / f"fuzz_{target}",
+                    scratch / "corpus",
+                    f"-dict={scratch / 'words'}",
+                    "-max_len=2048",
+                    "-print_final_stats=1",
+                    *limits,
+                ],
+                cwd=folder,
+            )
     sys.exit(1 if failures else 0)
 
 

@@ -134,13 +134,20 @@ void Stream::learn_levels(const double* values) {
   const bool binary = (*other == 0 || *other == -1) && std::all_of(other, end, [other](double value) {
                         return std::isnan(value) || value == 1 || value == *other;
                       });
-  if (binary) join_levels(*other == 0 ? Levels::zero_one : Levels::plus_minus, false);
+  // The Ising model's moments are not centred, so its values must be spins.
+  to_spins_ = binary && *other == 0 && config_.model == Model::ising;
+  if (binary) join_levels(*other == 0 && !to_spins_ ? Levels::zero_one : Levels::plus_minus, false);
 }
 
 void Stream::push_values(const double* values) {
   const std::size_t channels = config_.channels;
   const Levels& levels = labels_.levels;
   if (!input_levels_known_) learn_levels(values);
+  if (to_spins_) {
+    unpacked_.resize(channels);
+    std::transform(values, values + channels, unpacked_.begin(), [](double value) { return 2 * value - 1; });
+    values = unpacked_.data();
+  }
   const Packing packing = pack(values, channels, low(), bits_.data(), present_.data());
   if (!packing.any_present) return;
 
@@ -180,7 +187,11 @@ void Stream::add(const SnapshotFile& snapshot) {
                 info.settings.half_life, info.settings.detrend, config_.half_life, config_.detrend);
   }
   join_names(snapshot.labels().names);
-  const Levels levels = snapshot.labels().levels;
+  Levels levels = snapshot.labels().levels;
+  if (config_.model == Model::ising && levels == Levels::zero_one) {
+    if (!counts) throw Error("the snapshot holds moments of 0 and 1, not of spins; save it with --model ising");
+    levels = Levels::plus_minus;
+  }
   // Counts so far are absorbed at their own levels if the newcomer has real values, and at its levels otherwise.
   if (levels == Levels::real) keep_moments();
   join_levels(levels, counts);

@@ -49,6 +49,7 @@ class Stream final : public SampleSink {
   Notes& notes_;
   Labels labels_;
   bool input_levels_known_ = false;
+  bool to_spins_ = false;
   std::unique_ptr<OwnedDetector> detector_;  // Made for the first sample.
   std::vector<std::uint8_t> bits_;
   std::vector<std::uint8_t> present_;

@@ -1,5 +1,6 @@
 #include "report/findings.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "bitflock/counts.hpp"
@@ -72,6 +73,10 @@ Notes Findings::remarks() const {
   const std::uint32_t supported = found ? result.supported_groups : result.groups;
   if (!config.auto_groups && supported < config.groups && supported >= 2) {
     remarks.push_back(fmt::format("the data support only {} of the {} groups asked for", supported, config.groups));
+  }
+  const auto inverted = [](const ChannelResult& channel) { return channel.inverted; };
+  if (!config.ignore_polarity && std::any_of(channels.begin(), channels.end(), inverted)) {
+    remarks.emplace_back("some channels run against a group, as active-low ones do; --ignore-polarity puts them in it");
   }
   if (result.avoiding) remarks.emplace_back("the groups avoid each other: edges run between them rather than within");
   if (config.method == Method::sdp) {
