@@ -58,10 +58,16 @@ class MomentSnapshot final : public detail::Restorable {
   explicit MomentSnapshot(MomentAccumulator& moments) : moments_(moments) {}
 
   Status save(const SnapshotWriter& writer, Attachment attachment) {
+    if (moments_.settings_.channels == 0) return Status::not_initialised;
+    settle();
+    return write(writer, attachment);
+  }
+
+ private:
+  // Kept apart so that its chunk is not on the stack during the flush.
+  [[gnu::noinline]] Status write(const SnapshotWriter& writer, Attachment attachment) const {
     const StreamSettings& settings = moments_.settings_;
     const MomentAccumulator::Workspace& state = moments_.workspace_;
-    if (settings.channels == 0) return Status::not_initialised;
-    settle();
     detail::Encoder encoder(writer);
     encoder.begin(SnapshotKind::moments, moments_, moments_.timeline_, attachment);
     for (std::uint32_t index = 0; index < settings.channels; ++index) {
@@ -73,8 +79,6 @@ class MomentSnapshot final : public detail::Restorable {
     }
     return encoder.end();
   }
-
- private:
   void settle() override {
     Budget unlimited;
     moments_.flush(unlimited);
