@@ -19,11 +19,19 @@ from tree import ROOT, complaints, finish, sources
 # A file is read with the first of these builds that compiles it.
 BUILDS = ["lint", "cortex-m4f", "cortex-m0", "aarch64"]
 # And again for each instruction set that it tests for.
-GUARDS = {"cortex-m55": "__ARM_FEATURE_MVE", "aarch64": "__ARM_NEON", "cortex-m4f": "__ARM_FEATURE_DSP|__ARM_ARCH_PROFILE"}
+GUARDS = {
+    "cortex-m55": "__ARM_FEATURE_MVE",
+    "aarch64": "__ARM_NEON",
+    "cortex-m4f": "__ARM_FEATURE_DSP|__ARM_ARCH_PROFILE",
+}
 # Flags that Clang lacks, and one that makes clang-tidy suspect every constant of a static constructor.
 DROPPED = re.compile(r"-fcallgraph-info|-fdump-|-fno-if-conversion|-fno-threadsafe-statics")
 # The static analyser spends seconds on each function with loops unless its search is cut shorter than by default.
-TIDY = ["clang-tidy", "--quiet", *(f"--extra-arg={word}" for word in "-Xclang -analyzer-config -Xclang max-nodes=10000".split())]
+TIDY = [
+    "clang-tidy",
+    "--quiet",
+    *(f"--extra-arg={word}" for word in "-Xclang -analyzer-config -Xclang max-nodes=10000".split()),
+]
 
 
 def compile_commands(build: Path) -> dict[Path, list[str]]:

@@ -80,7 +80,9 @@ def read_compiler_notes(objects: Path) -> dict[str, Compiled]:
             note.signatures.add(signature(body[: body.index("\n{\n")].splitlines()[-1]))
             for name, slot in re.findall(r"OBJ_TYPE_REF\(.*?;\((?:const )?struct (\w+).*?->(\d+)B\)", body):
                 note.virtual_calls.add((name, int(slot)))
-            for variable in re.findall(r"^  (?:\S+ = )?(?!__atomic|__builtin)([\w.$]*_\d+(?:\(D\))?) \(.*\);", body, re.M):
+            for variable in re.findall(
+                r"^  (?:\S+ = )?(?!__atomic|__builtin)([\w.$]*_\d+(?:\(D\))?) \(.*\);", body, re.M
+            ):
                 note.pointer_calls.add(pointer_signature(body, variable))
     return notes
 
@@ -107,7 +109,9 @@ def plain_parts(name: str) -> list[str]:
 def pushed_bytes(mnemonic: str, operands: str) -> int:
     if mnemonic.startswith(("push", "vpush")) or (mnemonic.startswith(("stmdb", "vstmdb")) and "sp!" in operands):
         registers = re.findall(r"(\w+?)(\d*)(?:-\w(\d+))?[,}]", operands[operands.index("{") :])
-        return sum((8 if kind == "d" else 4) * (int(last) - int(first) + 1 if last else 1) for kind, first, last in registers)
+        return sum(
+            (8 if kind == "d" else 4) * (int(last) - int(first) + 1 if last else 1) for kind, first, last in registers
+        )
     if mnemonic.startswith("sub") and operands.startswith("sp,"):
         return int(operands.split("#")[1])
     return sum(map(int, re.findall(r"\[sp, #-(\d+)\]!", operands)))
@@ -126,7 +130,10 @@ class CallGraph:
         self.names = dict(zip(image.functions, demangle([function.names[0] for function in image.functions.values()])))
         notes = read_compiler_notes(objects)
         self.compiled = {
-            address: notes[name] for address, function in image.functions.items() for name in function.names if name in notes
+            address: notes[name]
+            for address, function in image.functions.items()
+            for name in function.names
+            if name in notes
         }
         self.frames: dict[int, int] = {}
         self.direct: dict[int, dict[int, bool]] = {}  # True for a tail call, made after the frame is given back.
@@ -140,7 +147,9 @@ class CallGraph:
 
     def read_function(self, address: int) -> None:
         function, compiled = self.image.functions[address], self.compiled.get(address)
-        self.frames[address] = compiled.frame if compiled else sum(pushed_bytes(*pair) for pair in function.instructions)
+        self.frames[address] = (
+            compiled.frame if compiled else sum(pushed_bytes(*pair) for pair in function.instructions)
+        )
         if compiled and compiled.dynamic:
             self.problems.add(f"{self.names[address]} has a frame of unbounded size")
         calls = self.direct[address] = {}

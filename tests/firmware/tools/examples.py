@@ -61,7 +61,9 @@ def test_table(qemu: list[str]) -> None:
 def test_uart(qemu: list[str]) -> None:
     rng = random.Random(1)
     lines: queue.Queue[str] = queue.Queue()
-    with subprocess.Popen([*qemu, "-serial", "stdio"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as board:
+    with subprocess.Popen(
+        [*qemu, "-serial", "stdio"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as board:
         sent, received = board.stdin, board.stdout
         assert sent and received
 
@@ -75,7 +77,9 @@ def test_uart(qemu: list[str]) -> None:
             moved = False
             for _ in range(6000):
                 for _ in range(32):
-                    sent.write(sum(bit << channel for channel, bit in enumerate(draw(rng, groups))).to_bytes(2, "little"))
+                    sent.write(
+                        sum(bit << channel for channel, bit in enumerate(draw(rng, groups))).to_bytes(2, "little")
+                    )
                 time.sleep(0.01)
                 while not lines.empty():
                     verdict, found, *notes = lines.get().split()

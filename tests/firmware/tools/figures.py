@@ -52,7 +52,7 @@ def regressions(figures: Figures, target: str, compiler: str) -> list[str]:
         return []
     baseline = parse(recorded)
     return [
-        f"{name} is {value}, and its baseline {baseline.get(name, 'missing')}; tests/firmware/footprint records a new one"
+        f"{name} is {value}, and its baseline {baseline.get(name, 'missing')}; see tests/firmware/footprint"
         for name, value in figures.items()
         if name not in baseline or value > baseline[name] * TOLERANCE + RESOLUTION
     ]

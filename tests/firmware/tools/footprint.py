@@ -64,13 +64,18 @@ class Tables:
         return self._figures[preset].get(name, "")
 
     def _by_core(self, title: str, rows: Iterable[tuple[str, str]]) -> str:
-        return markdown([title, *CORES.values()], ([label, *(self._get(core, name) for core in CORES)] for name, label in rows))
+        return markdown(
+            [title, *CORES.values()], ([label, *(self._get(core, name) for core in CORES)] for name, label in rows)
+        )
 
     def missed(self) -> str:
         found: dict[tuple[str, int], dict[str, int]] = {}
         for preset, name, value, limit in misses():
             found.setdefault((name, limit), {})[preset] = value
-        rows = [[f"`{name}`", limit, *(values.get(core, "") for core in CORES)] for (name, limit), values in sorted(found.items())]
+        rows = [
+            [f"`{name}`", limit, *(values.get(core, "") for core in CORES)]
+            for (name, limit), values in sorted(found.items())
+        ]
         return markdown(["Figure", "Target", *CORES.values()], rows)
 
     def stages(self) -> str:
@@ -78,16 +83,27 @@ class Tables:
         return self._by_core("Bytes", [(name, name.removeprefix("flash_in_")) for name in names])
 
     def ram(self) -> str:
-        return markdown(["Channels", "Bytes"], ([label, self._get("cortex-m4f", f"ram_{kind}")] for kind, label in KINDS))
+        return markdown(
+            ["Channels", "Bytes"], ([label, self._get("cortex-m4f", f"ram_{kind}")] for kind, label in KINDS)
+        )
 
     def flash(self) -> str:
-        images = {"spectral": "Spectral detector", "c": "The C example", "sdp": "SDP and proof, on top", "real": "Real input"}
-        rows = [(f"flash_{name}_{level}", f"{label}, -{level}") for level in ["Os", "O2"] for name, label in images.items()]
+        images = {
+            "spectral": "Spectral detector",
+            "c": "The C example",
+            "sdp": "SDP and proof, on top",
+            "real": "Real input",
+        }
+        rows = [
+            (f"flash_{name}_{level}", f"{label}, -{level}") for level in ["Os", "O2"] for name, label in images.items()
+        ]
         return self._by_core("Bytes", rows)
 
     def stack(self) -> str:
         bounds = [(f"stack_bound_{level}", f"Bound on any call, -{level}") for level in ["Os", "O2"]]
-        return self._by_core("Bytes", [*bounds, ("stack_painted_Os", "Painted, -Os"), ("stack_painted_O2", "Painted, -O2")])
+        return self._by_core(
+            "Bytes", [*bounds, ("stack_painted_Os", "Painted, -Os"), ("stack_painted_O2", "Painted, -O2")]
+        )
 
     def detection(self) -> str:
         rows = [(f"push_{kind}", f"Push a sample: {label}") for kind, label in KINDS]
@@ -105,7 +121,15 @@ class Tables:
             for core, peer in peers.items():
                 preset = f"cortex-{core.lower()}"
                 ours = self._get(preset, name)
-                rows.append([f"{label}, {core}", ours, figures.rule_for("limits.txt", preset, name) or "", peer, f"{peer / int(ours):.1f}x" if ours else ""])
+                rows.append(
+                    [
+                        f"{label}, {core}",
+                        ours,
+                        figures.rule_for("limits.txt", preset, name) or "",
+                        peer,
+                        f"{peer / int(ours):.1f}x" if ours else "",
+                    ]
+                )
         return markdown(["Work", "bitflock", "Target", "CMSIS-DSP", "Ratio"], rows)
 
     def neon(self) -> str:
@@ -118,7 +142,9 @@ class Tables:
         return markdown(["Work", "NEON", "Plain", "Ratio"], rows)
 
     def others(self) -> str:
-        return self._by_core("Figure", [(name, f"`{name}`") for name in self._figures["cortex-m4f"] if name not in self._shown])
+        return self._by_core(
+            "Figure", [(name, f"`{name}`") for name in self._figures["cortex-m4f"] if name not in self._shown]
+        )
 
 
 def main() -> None:

@@ -35,11 +35,16 @@ def mutable_globals(library: Path) -> list[str]:
 
 def print_largest(image: Image, base: Image) -> None:
     shared = {symbol.name for symbol in base.symbols}
-    symbols = list({symbol.address: symbol for symbol in image.symbols if symbol.size and symbol.name not in shared}.values())
+    symbols = list(
+        {symbol.address: symbol for symbol in image.symbols if symbol.size and symbol.name not in shared}.values()
+    )
     sizes: Counter[str] = Counter()
     for symbol, name in zip(symbols, demangle([symbol.name for symbol in symbols])):
         sizes[name] += symbol.size if symbol.kind == "FUNC" else 0
-    print(f"Largest in {image.path.name}:", ", ".join(f"{name} ({size})" for name, size in sizes.most_common() if size >= 100))
+    print(
+        f"Largest in {image.path.name}:",
+        ", ".join(f"{name} ({size})" for name, size in sizes.most_common() if size >= 100),
+    )
 
 
 def flash_by_stage(image: Image, base: Image, objects: Path) -> figures.Figures:
@@ -48,7 +53,9 @@ def flash_by_stage(image: Image, base: Image, objects: Path) -> figures.Figures:
     rows = re.findall(r"/(\w+)/[^/]+\.obj:\w+ [TtRrWV] (\S+)$", listing, re.M)
     stages = {name: stage for stage, name in rows}  # An inline function goes to the last stage that has it.
     sizes: Counter[str] = Counter()
-    for symbol in {symbol.address: symbol for symbol in image.symbols if symbol.size and symbol.name in stages}.values():
+    for symbol in {
+        symbol.address: symbol for symbol in image.symbols if symbol.size and symbol.name in stages
+    }.values():
         sizes[stages[symbol.name]] += symbol.size
     rest = image.flash_bytes - base.flash_bytes - sizes.total()
     return {f"flash_in_{stage}": size for stage, size in [*sizes.most_common(), ("runtime", rest)]}
