@@ -111,6 +111,13 @@ void baseline(benchmark::State& state, const Problem& problem) {
   state.counters["sweeps"] = sweeps;
 }
 
+// The process's own clock moves only in ticks while a profiling timer runs.
+double thread_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
 // Runs in a child process, which is stopped once it is clearly slower than an earlier peer: some would take minutes.
 void interior_point(benchmark::State& state, Problem& problem, double (*solve)(const Triangle&)) {
   Triangle triangle{static_cast<int>(problem.values.rows()), {}};
@@ -128,9 +135,9 @@ void interior_point(benchmark::State& state, Problem& problem, double (*solve)(c
     const itimerval timer{{}, {limit / 1000000, limit % 1000000}};
     setitimer(ITIMER_PROF, &timer, nullptr);
     for (double total = 0; total < kLeastTotal;) {
-      const std::clock_t begin = std::clock();
+      const double begin = thread_seconds();
       const double objective = solve(triangle);
-      const double took = static_cast<double>(std::clock() - begin) / CLOCKS_PER_SEC;
+      const double took = thread_seconds() - begin;
       // Their gaps are relative to both objectives together.
       if (!(std::abs(objective - problem.optimum) <= 3 * kError * problem.optimum)) _exit(1);
       *best = std::min(*best, took);
