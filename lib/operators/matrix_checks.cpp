@@ -56,10 +56,12 @@ Status DenseMatrix::init(const float* values, std::uint32_t size, Fault* fault) 
 Status SparseMatrix::init(const std::uint32_t* offsets, const std::uint32_t* columns, const float* values,
                           std::uint32_t size, Fault* fault) {
   if (const Status status = check_size(offsets, size); status != Status::ok) return status;
-  if (offsets[0] != 0 || (columns == nullptr && offsets[size] != 0)) return refuse(Status::bad_index, 0, 0, fault);
+  if (offsets[0] != 0) return refuse(Status::bad_index, 0, 0, fault);
   for (std::uint32_t i = 0; i < size; ++i) {
-    if (offsets[i + 1] < offsets[i]) return refuse(Status::bad_index, i, 0, fault);
+    if (offsets[i + 1] < offsets[i] || (columns == nullptr && offsets[i + 1] != 0))
+      return refuse(Status::bad_index, i, 0, fault);
   }
+  if (columns == nullptr) columns = offsets;  // There are no entries, so any array will do.
   const auto value = [=](std::uint32_t entry) { return values != nullptr ? values[entry] : 1.0F; };
 
   // Looking up every mirror image would miss the cache each time. Their fingerprints cancel in one pass instead.

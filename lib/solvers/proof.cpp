@@ -53,7 +53,7 @@ Precise Slack::border_mass() const {
 // Writes a column of the matrix from the diagonal down. Rows that only fill the last panel are those of the identity.
 void Proof::load_column(const Slack& slack, std::uint32_t column) {
   const std::uint32_t size = slack.matrix->size(), panels = factor_panels(size);
-  const Row row = column < size ? slack.matrix->row(column, slack.scratch) : Row{};
+  const Row row = column < size ? slack.matrix->row(column, slack.scratch) : Row{slack.scratch, nullptr, 0};
   const Precise factor = -precise(slack.unit);
 
   for (std::uint32_t panel = column / kFactorPanel; panel < panels; ++panel) {

@@ -19,7 +19,12 @@ namespace bitflock::bench {
 template <class Body>
 benchmark::internal::Benchmark* add(const std::string& work, const std::string& instance, const std::string& contender,
                                     Body body) {
+#if defined(__clang_analyzer__)  // It cannot see that the library keeps what it allocates here.
+  benchmark::internal::Benchmark* keep(const std::string&, const void*);
+  return keep(work + instance + contender, &body);
+#else
   return benchmark::RegisterBenchmark((work + '/' + instance + '/' + contender).c_str(), std::move(body));
+#endif
 }
 
 // The least ratio of the fastest peer's time to ours.

@@ -40,10 +40,11 @@ struct Problem {
 template <class Solve>
 void time_solver(benchmark::State& state, const Problem& problem, Solve solve) {
   Eigen::VectorXf vector(problem.start.size());
-  for (float tolerance = 8 * kAngle; tolerance > kAngle / 20; tolerance *= 0.8F) {
+  float tolerance = 8 * kAngle;
+  for (int attempt = 0; attempt < 23; ++attempt, tolerance *= 0.8F) {
     solve(tolerance, vector);
     if (!problem.solved_by(vector)) continue;
-    for (auto _ : state) solve(tolerance, vector);
+    for ([[maybe_unused]] auto _ : state) solve(tolerance, vector);
     return;
   }
   state.SkipWithError("missed the answer");

@@ -14,7 +14,7 @@ void multiply_adds(benchmark::State& state) {
   constexpr int kSums = 12, kRounds = 1000;
   Packet factor = Eigen::internal::pset1<Packet>(Scalar{0.5}), sums[kSums];
   for (int i = 0; i < kSums; ++i) sums[i] = Eigen::internal::pset1<Packet>(static_cast<Scalar>(i + 3));
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     for (int round = 0; round < kRounds; ++round) {
 #pragma GCC unroll 12
       for (Packet& sum : sums) sum = Eigen::internal::pmadd(sum, factor, factor);
@@ -26,7 +26,7 @@ void multiply_adds(benchmark::State& state) {
 
 void read_bytes(benchmark::State& state, Eigen::Index bytes) {
   const Eigen::VectorXi data = Eigen::VectorXi::Ones(bytes / 4);
-  for (auto _ : state) benchmark::DoNotOptimize(data.sum());
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(data.sum());
   state.SetItemsProcessed(state.iterations() * bytes);
 }
 

@@ -39,7 +39,7 @@ struct Graph {
 template <class Multiply>
 void time_product(benchmark::State& state, Eigen::Index size, Multiply multiply) {
   Eigen::VectorXf x = Eigen::VectorXf::Ones(size), y(size);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     multiply(x, y);
     benchmark::DoNotOptimize(y.data());
   }
@@ -55,7 +55,7 @@ void our_product(benchmark::State& state, const Product& matrix) {
 void eigenpairs(benchmark::State& state, const Product& matrix, std::uint32_t count) {
   test::Stage<EigenSolver> solver(matrix.size(), count);
   Eigen::MatrixXf vectors(matrix.size(), count);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     (void)solver.start(matrix, {vectors.data(), count, matrix.size()}, solver.workspace);
     if (solver.solve() != Status::ok) state.SkipWithError("not converged");
   }
@@ -92,7 +92,7 @@ void add_sparse(int size) {
   });
   add("Other solver work", "Checking a graph, " + name, "bitflock", [=](benchmark::State& state) {
     const Graph& checked = graph();
-    for (auto _ : state)
+    for ([[maybe_unused]] auto _ : state)
       benchmark::DoNotOptimize(
           SparseMatrix().init(checked.offsets(), checked.columns(), nullptr, checked.view().size()));
   });

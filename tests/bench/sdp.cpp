@@ -61,7 +61,7 @@ Eigen::MatrixXf read_gset(const std::string& name) {
 
 void ours(benchmark::State& state, const Problem& problem, std::uint32_t rank, bool proof, SdpSettings settings = {}) {
   test::Stage<SdpSolver> solver(problem.matrix().size(), rank, proof);
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     (void)solver.start(problem.matrix(), solver.workspace, settings);
     (void)solver.solve();
   }
@@ -103,7 +103,7 @@ void baseline(benchmark::State& state, const Problem& problem) {
   for (; sweeps < 1000 && !problem.solved_by((factor * values).cwiseProduct(factor).template cast<double>().sum());
        ++sweeps)
     sweep();
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     factor = start;
     for (int done = 0; done < sweeps; ++done) sweep();
     benchmark::DoNotOptimize(factor.data());
@@ -151,7 +151,7 @@ void interior_point(benchmark::State& state, Problem& problem, double (*solve)(c
   if (*best == HUGE_VAL)
     state.SkipWithError(WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF ? "slower than another peer"
                                                                            : "missed the answer");
-  for (auto _ : state) state.SetIterationTime(*best);
+  for ([[maybe_unused]] auto _ : state) state.SetIterationTime(*best);
   munmap(best, sizeof(double));
 }
 
@@ -163,7 +163,7 @@ void add_proved(const std::string& name, const Source& source, double goal) {
     target(state, goal);
   });
   for (const auto& [peer, solve] :
-       {std::pair{"DSDP", solve_with_dsdp}, {"CSDP", solve_with_csdp}, {"SDPA", solve_with_sdpa}}) {
+       {std::pair{"DSDP", &solve_with_dsdp}, {"CSDP", solve_with_csdp}, {"SDPA", solve_with_sdpa}}) {
     add(work, name, peer,
         [=, run = solve](benchmark::State& state) {
           if (source().values.size() == 0) return state.SkipWithError("needs --gset");

@@ -91,7 +91,7 @@ double solve_with_csdp(const Triangle& matrix) {
   initsoln(size, size, cost, ones, constraints, &primal, &dual, &slack);
   easy_sdp(size, size, cost, ones, constraints, 0, &primal, &dual, &slack, &primal_value, &dual_value);
   free_prob(size, size, cost, ones, constraints, primal, dual, slack);
-  return dual_value;
+  return dual_value;  // NOLINT(clang-analyzer-unix.Malloc): free_prob() took it all.
 }
 
 double solve_with_sdpa(const Triangle& matrix) {
