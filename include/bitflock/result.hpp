@@ -24,7 +24,7 @@ enum class Reason : std::uint8_t {
 struct ChannelResult {
   std::uint8_t group = kUnassigned;  // The best guess, whatever the verdict.
   Reason reason = Reason::assigned;
-  bool moved = false;     // It left a group that it clearly belonged to, in the latest solve.
+  bool moved = false;  // It left a group that it clearly belonged to, in the latest solve.
   // With ignore_polarity, it runs against most of its group. Without, it runs against another group more than with its
   // own, which bars `settled`.
   bool inverted = false;

@@ -16,8 +16,13 @@ ChannelNoise::ChannelNoise(const ChannelSummary& summary) {
   const float decay = far > 1e-9F ? exponential(logarithm(far / near) * (1.0F / (kFarLag - 1))) : 0;  // phi^2
   // Slower than a thirtieth of the stream is not memory but drift, which the segments measure.
   const float fitted_span = std::min(1 / (1 - std::min(decay, 0.9999F)), count / 30);
-  const float memory = 1 + 2 * near * std::max(markov_span, fitted_span);
+  // A very short stream shows neither the far lag nor drift, so any memory that it has is taken to be long.
+  const float span = std::max(std::max(markov_span, fitted_span), std::min(128 / count, 5.0F));
+  const float memory = 1 + 2 * near * span;
   samples = std::max((count - 1) / memory, 1.0F);
+  // A Markov channel's third spectral moment is 1.5 times a white one's, and more if only part of the channel is slow.
+  const float slow_share = square_root(std::max(near / (1 - 1 / span + 1e-6F), 0.1F));
+  unevenness = 1 + (2 / slow_share - 1.5F) * (1 - 1 / memory);
 
   float between = 0;
   for (const float segment : summary.segments) between += segment * segment;

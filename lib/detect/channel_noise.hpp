@@ -11,6 +11,8 @@ struct ChannelNoise {
 
   // The variance of a correlation is at most 1 / sqrt(samples_i samples_j) (Bartlett's formula).
   float samples;
+  // Few samples raise the edge of the noise by this many times as much as they would if independent.
+  float unevenness;
   // How far the segments' means lie apart, as a chi-square with kSegments - 1 degrees of freedom if nothing drifts.
   float drift;
 };

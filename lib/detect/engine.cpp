@@ -80,12 +80,13 @@ bool Engine::run(Budget& budget) {
 }
 
 bool Engine::residual(Residual& residual) {
-  if (solving() || scene_.result.assigned < kFewestToTest || (stream() != nullptr && stream()->stale())) return false;
+  if (solving() || scene_.result.assigned < kFewestToTest) return false;
   Budget unlimited;
   scene_.noise_edge = scene_.noise_offset = 0;
-  if (graph() != nullptr) {
-    graph()->look(kEveryone, unlimited, state_.evidence);
+  if (scene_.config.input == Input::graph) {
+    static_cast<GraphSource&>(*scene_.source).look(kEveryone, unlimited, state_.evidence);
   } else {
+    if (static_cast<StreamSource&>(*scene_.source).stale()) return false;
     scene_.source->test(kEveryone, unlimited, state_.evidence);
   }
   residual = {&scene_.product, scene_.noise_edge, scene_.noise_offset};

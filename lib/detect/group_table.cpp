@@ -85,8 +85,8 @@ std::uint32_t GroupTable::count(std::uint32_t channel) {
 std::uint32_t GroupTable::reconsider(std::uint32_t channel) {
   const Row row = focus(channel);
   std::uint8_t best = own_;
-  for (std::uint8_t group = 0; size(own_) > kSmallGroup && group < scene_->groups; ++group) {
-    if (usable(group) && score(group) > score(best)) best = group;
+  for (std::uint32_t group = 0; size(own_) > kSmallGroup && group < scene_->groups; ++group) {
+    if (usable(group) && score(group) > score(best)) best = static_cast<std::uint8_t>(group);
   }
   if (best != own_) {
     join(own_, -1);

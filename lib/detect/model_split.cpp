@@ -11,21 +11,19 @@ namespace {
 std::uint8_t* labels_before(const Scene& scene) { return reinterpret_cast<std::uint8_t*>(scene.memory.scale); }
 
 // Out of line, so that its large frame is not on the stack during the solve.
-[[gnu::noinline]] Estimator* find_estimator(Scene& scene, void* memory, bool first) {
+[[gnu::noinline]] void begin(Scene& scene, void* memory) {
+  for (std::uint32_t i = 0; i < scene.size(); ++i) labels_before(scene)[i] = scene.labels[i];
+  Estimator& estimator = *new (memory) Estimator();  // It comes first in its memory.
   Arena arena(memory);
   const ModelMemory carved = ModelMemory::carve(arena, scene.config);
-  if (first) {
-    for (std::uint32_t i = 0; i < scene.size(); ++i) labels_before(scene)[i] = scene.labels[i];
-    new (carved.object) Estimator();
-    carved.object->start(*scene.matrix, scene.config, carved.estimator, scene.labels, scene.estimator);
-  }
-  return carved.object;
+  estimator.start(*scene.matrix, scene.config, carved.estimator, scene.labels, scene.estimator);
 }
 
 }  // namespace
 
 bool split_by_model(Scene& scene, void* memory, bool first, Budget& budget) {
-  Estimator& estimator = *find_estimator(scene, memory, first);
+  if (first) begin(scene, memory);
+  Estimator& estimator = *std::launder(static_cast<Estimator*>(memory));
   if (!estimator.run(budget)) return false;
   for (std::uint32_t i = 0; i < scene.size(); ++i) {
     if (labels_before(scene)[i] >= kMaxGroups) scene.labels[i] = labels_before(scene)[i];

@@ -80,11 +80,11 @@ class PairSplit {
     for (channel_ = 0; scene_.labels[channel_] != first_;) ++channel_;
     table_.focus(channel_);
     second_ = first_;
-    for (std::uint8_t other = 0; other < scene_.groups; ++other) {
+    for (std::uint32_t other = 0; other < scene_.groups; ++other) {
       if (other == first_ || !table_.usable(other)) continue;
       const float likeness = table_.mean(first_, other) * table_.weight(first_) * table_.weight(other);
       if (second_ == first_ || likeness > likeness_) {
-        second_ = other;
+        second_ = static_cast<std::uint8_t>(other);
         likeness_ = likeness;
       }
     }

@@ -87,8 +87,10 @@ float StreamTest::shared(std::uint32_t channel) const {
 
 // Reliability turns down channels with so few events that one coincidence would outweigh everything else.
 StreamTest::Channel StreamTest::look_at(std::uint32_t channel) const {
-  Channel seen{stream_.summary(channel), 0, 0};
-  const float samples = ChannelNoise(seen.summary).samples, events = square(samples / seen.summary.kurtosis);
+  Channel seen{stream_.summary(channel), 0, 0, 0};
+  const ChannelNoise noise(seen.summary);
+  seen.unevenness = noise.unevenness;
+  const float samples = noise.samples, events = square(samples / seen.summary.kurtosis);
   seen.root_samples = square_root(samples);
   seen.reliability = events / (events + 9 + samples / (2 * sums_.members));
   return seen;
@@ -104,9 +106,7 @@ void StreamTest::weigh(std::uint32_t channel) {
     sums_.reliability += seen.reliability;
     sums_.reliability_squared += square(seen.reliability);
     sums_.most_samples = std::max(sums_.most_samples, seen.summary.samples);
-    // Dependent samples, and very few, shift it further.
-    sums_.shift += seen.reliability / seen.root_samples *
-                   (1.5F - 0.5F * square(seen.root_samples) / seen.summary.samples + 1 / seen.root_samples);
+    sums_.shift += seen.reliability / seen.root_samples * (seen.unevenness + 1 / seen.root_samples);
   }
   scene_.memory.scale[channel] = weight;
   scene_.memory.diagonal[channel] = !member && scene_.assigned(channel) ? 1 : 0;

@@ -21,7 +21,8 @@ class StreamTest {
   struct Channel {
     ChannelSummary summary;
     float root_samples;  // Of the independent ones.
-    float reliability;   // From 0 to 1.
+    float unevenness;
+    float reliability;  // From 0 to 1.
   };
 
   // The pool's vectors. Until the search for a pattern, that and the diagonal are free for products.

@@ -103,7 +103,7 @@ void calibrate(Options& options) {
 }  // namespace
 }  // namespace bitflock::test
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   bitflock::test::Options options;
   bitflock::cli::Program program("Measures how often the verdict errs.", "", "");
   bitflock::cli::Subcommand run = program.add("run", "Prints the tables", "");
@@ -113,4 +113,6 @@ int main(int argc, char** argv) {
   run.option("--seed", "N", options.seed, "Picks the inputs");
   run.action([&] { bitflock::test::calibrate(options); });
   return program.run(argc, argv);
+} catch (...) {
+  return 1;
 }

@@ -13,7 +13,7 @@ using Sizes = std::vector<std::uint32_t>;
 using Make = std::function<std::unique_ptr<PlantedStream>(std::uint32_t channels, std::uint32_t seed)>;
 using Tune = std::function<void(SensorStream&)>;
 
-// Asks after every 10% more samples, up to `horizon` or until twice the samples at which it first settled.
+// Asks after every 10% more samples, up to `horizon` or until 1.5 times the samples at which it first settled.
 Outcome watch(PlantedStream& stream, Config config, std::uint32_t horizon) {
   config.channels = stream.channels();
   config.copy = true;
@@ -31,7 +31,7 @@ Outcome watch(PlantedStream& stream, Config config, std::uint32_t horizon) {
     if (outcome.settled) continue;
     outcome.settled = true;
     outcome.samples = look;
-    horizon = std::min(horizon, 2 * look);
+    horizon = std::min(horizon, look + look / 2);
   }
   return outcome;
 }
