@@ -2,9 +2,10 @@
 
 #include "support/streams.hpp"
 
-// The assembler embeds the files, so that firmware reads them too.
-#define EMBED(name)                                                                                                    \
-  asm(".pushsection .rodata\n" #name ": .incbin \"core/accumulate/" #name ".snapshot\"\n" #name "_end:\n.popsection"); \
+// The assembler embeds the files, so that firmware reads them too. AArch64 needs the labels to be global.
+#define EMBED(name)                                                                                         \
+  asm(".global " #name ", " #name "_end\n.pushsection .rodata\n" #name ": .incbin \"core/accumulate/" #name \
+      ".snapshot\"\n" #name "_end:\n.popsection");                                                          \
   extern "C" const std::uint8_t name[], name##_end[] /* NOLINT(bugprone-macro-parentheses) */
 EMBED(counts_v1);
 EMBED(moments_v1);

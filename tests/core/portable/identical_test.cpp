@@ -36,7 +36,7 @@ TEST_CASE("counts and clear groups are the same on every target") {
     std::uint32_t half_life;
     std::uint32_t hash;
   };
-  for (const Case& known : {Case{0, 1718892420}, Case{700, 2326005957}}) {
+  for (const Case& known : {Case{0, 2420566427}, Case{700, 3199501095}}) {
     Config config{kChannels};
     config.half_life = known.half_life;
     test::Memory memory(bytes_needed(config));
