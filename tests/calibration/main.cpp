@@ -81,7 +81,7 @@ bool print_table(const Options& options, const std::vector<Kind>& kinds, bool ha
   for (std::size_t column = 0; column < options.channels.size(); ++column) fmt::print("---|");
   Tally tally(has_groups ? kWrongSettled : kFalseAlarms);
   for (const Kind& kind : kinds) {
-    if (kind.has_groups != has_groups || kind.name.find(options.only) == std::string::npos) continue;
+    if (kind.has_groups != has_groups || (!options.only.empty() && kind.name != options.only)) continue;
     fmt::print("\n| {} |", kind.name);
     for (const std::uint32_t channels : options.channels) {
       fmt::print(" {} |", cell(run_all(kind, channels, options.streams, options.seed), has_groups, tally));
@@ -109,7 +109,7 @@ int main(int argc, char** argv) try {
   bitflock::cli::Subcommand run = program.add("run", "Prints the tables", "");
   run.option("--streams", "N", options.streams, "Inputs of each kind and size").range(1, 1e6);
   run.option("--channels", "P,...", options.channels, "Sizes; 8,64,256 by default").range(8, 4096);
-  run.option("--only", "TEXT", options.only, "Only the kinds whose names hold this");
+  run.option("--only", "NAME", options.only, "Only the row of this name");
   run.option("--seed", "N", options.seed, "Picks the inputs");
   run.action([&] { bitflock::test::calibrate(options); });
   return program.run(argc, argv);
