@@ -51,7 +51,9 @@ def flash_by_stage(image: Image, base: Image, objects: Path) -> figures.Figures:
     """By folder of lib/. What is left, libgcc's and newlib's routines above all, counts as the run time's."""
     listing = binutil("nm", "-A", "--defined-only", *sorted(objects.rglob("*.obj")))
     rows = re.findall(r"/(\w+)/[^/]+\.obj:\w+ [TtRrWV] (\S+)$", listing, re.M)
-    stages = {name: stage for stage, name in rows}  # An inline function goes to the last stage that has it.
+    stages: dict[str, str] = {}
+    for stage, name in rows:  # An inline function that the models share, such as Random's, is support.
+        stages[name] = "support" if stage == "models" and name in stages else stage
     sizes: Counter[str] = Counter()
     for symbol in {
         symbol.address: symbol for symbol in image.symbols if symbol.size and symbol.name in stages
