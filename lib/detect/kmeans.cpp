@@ -13,7 +13,11 @@ constexpr std::uint32_t kMaxIterations = 30;
 // The runs see at most about this many channels; only the last pass sees all.
 constexpr std::uint32_t kSample = 32768;
 // Once there are two groups, points closer than this squared distance are taken to differ by rounding alone.
+#if defined(__arm__) && !defined(__ARM_FP)
+constexpr float kSamePoint = 4e-3F;  // Products are in 16-bit integers there.
+#else
 constexpr float kSamePoint = 2e-5F;
+#endif
 
 }  // namespace
 
