@@ -98,10 +98,12 @@ void add_binary(std::uint32_t channels, const std::string& instance) {
     const double ratio = name == "popcnt" ? 3 : name == "AVX2" ? 6 : name.rfind("AVX-512", 0) == 0 ? 20 : 0;
     const bool fastest = kernel == &kernels::fastest_count_kernel();
     if (!fastest && (ratio == 0 || ratio == 20 || channels % 64 != 0)) continue;
+    std::string resource = kBitPairs;
+    resource.append(", ").append(ratio == 20 ? "AVX-512" : name);
     add("Binary accumulation", instance, "bitflock, " + name, [=](State& state) {
       counts(state, {channels}, kernel);
       if (channels % 64 == 0 && ratio != 0) target(state, ratio);
-      if (ratio != 0) uses(state, kBitPairs + (ratio == 20 ? ", AVX-512" : ", " + name), pairs(channels) * kSamples);
+      if (ratio != 0) uses(state, resource, pairs(channels) * kSamples);
     });
   }
 }

@@ -24,7 +24,7 @@ void draw_ising(benchmark::State& state, const IsingModel& model) {
     return state.SkipWithError("the model was refused");
   }
   std::vector<std::uint8_t> samples(kBatch * sample_bytes(model.channels));
-  for (auto _ : state) {
+  while (state.KeepRunning()) {
     sampler.draw(samples.data(), kBatch);
     benchmark::DoNotOptimize(samples.data());
   }
@@ -35,7 +35,7 @@ void draw_graph(benchmark::State& state, const GraphModel& model) {
   std::vector<std::uint8_t> labels(model.nodes);
   plant_split(labels.data(), model.nodes, 0, 1);
   std::int64_t edges = 0;
-  for (auto _ : state) {
+  while (state.KeepRunning()) {
     GraphSampler sampler;
     if (sampler.start(labels.data(), model, 1) != Status::ok) return state.SkipWithError("the model was refused");
     for (Edge edge; sampler.next(edge);) ++edges;

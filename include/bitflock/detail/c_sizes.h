@@ -31,9 +31,10 @@ typedef double bitflock_precise;
    BITFLOCK_DETAIL_ROWS(n, 4 * (k) + BITFLOCK_DETAIL_PICK(13, (k) > 2 ? 25 : 17)) + (12 * (k) + 20) * (k) + \
    BITFLOCK_DETAIL_PICK(640, 3072))
 
-#define BITFLOCK_DETAIL_BINARY_BYTES(n, k)                                           \
+#define BITFLOCK_DETAIL_BINARY_BYTES(n, k)                                                                     \
   (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 2 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(37, 41)) + \
-   BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK((n) > 32 && (n) <= 64 ? 64 : 32, 258)) + BITFLOCK_DETAIL_PICK(512, 1536))
+   BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK((n) > 32 && (n) <= 64 ? 64 : 32, 258)) +                       \
+   BITFLOCK_DETAIL_PICK(512, 1536))
 
 #define BITFLOCK_DETAIL_REAL_BYTES(n, k)                                                                               \
   (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 4 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(240, 324)) +       \

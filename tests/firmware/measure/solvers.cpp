@@ -30,7 +30,8 @@ void plant(float signal) {
 template <class Job>
 std::uint64_t longest_slice(Job& job) {
   std::uint64_t longest = 0;
-  for (bool done = false; !done;) {
+  bool done = false;
+  while (!done) {
     Budget budget(1);
     longest = std::max(longest, test::count_instructions([&] { done = job.run(budget); }));
   }
