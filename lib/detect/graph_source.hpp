@@ -34,7 +34,10 @@ class GraphSource final : public Source {
   void set(const Operator& graph) { view_.graph = &graph; }
   bool ready() const { return view_.graph != nullptr; }
 
-  void restart() override { resume_ = look_resume_ = 0; }
+  void restart() override {
+    resume_ = look_resume_ = 0;
+    view_.wanted = nullptr;
+  }
   bool prepare(Budget& budget) override;
   // Where kEveryone shows no groups, it looks for groups that avoid each other, and for those negates the matrix.
   bool test(std::uint32_t group, Budget& budget, float& evidence) override;

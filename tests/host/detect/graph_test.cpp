@@ -86,6 +86,27 @@ TEST_CASE("the number of a graph's groups is found") {
   CHECK(GraphDetector(graph.sparse(), 3).result().more_groups);
 }
 
+TEST_CASE("a solve dropped at any point leaves no trace in the next") {
+  Graph blocks = block_graph(planted({15, 15}, 4), 0.9F, 0.05F, 4);
+  Graph one_edge(30, [](std::uint32_t i, std::uint32_t) { return i == 1 ? 1.0F : 0.0F; });
+  const GraphDetector fresh(one_edge.dense());
+  for (std::uint32_t work = 20000;; work += 20000) {
+    OwnedDetector detector({30, 2, Input::graph});
+    must(detector.set_graph(blocks.dense()));
+    if (detector.step(work) == Status::ok) break;
+    must(detector.set_graph(one_edge.dense()));
+    must(detector.solve());
+    CAPTURE(work);
+    CHECK(detector.groups() == fresh.groups());
+    float ones[30];
+    for (float& one : ones) one = 1;
+    Budget unlimited;
+    float pair[2][30] = {};
+    detector.matrix()->multiply({ones, 2, 0}, {pair[0], 2, 30}, 0, unlimited);
+    CHECK(pair[1][0] == 1);
+  }
+}
+
 TEST_CASE("a graph of another size, or none, is refused") {
   OwnedDetector detector({5, 2, Input::graph});
   CHECK(detector.solve() == Status::no_data);
