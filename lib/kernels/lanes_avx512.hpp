@@ -1,0 +1,30 @@
+#pragma once
+
+// The AVX-512 counterpart of lanes_x86.hpp. Include it inside a target region, after <immintrin.h>.
+
+namespace bitflock::kernels {
+namespace {
+
+struct Lanes16 {
+  using Floats = __m512;
+  using Doubles = __m512d;
+  static constexpr std::uint32_t kCount = 16;
+
+  static Floats all(float x) { return _mm512_set1_ps(x); }
+  static Doubles all(double x) { return _mm512_set1_pd(x); }
+  static Floats load(const float* from) { return _mm512_loadu_ps(from); }
+  static Doubles load(const double* from) { return _mm512_loadu_pd(from); }
+  static void store(float* to, Floats x) { _mm512_storeu_ps(to, x); }
+  static void store(double* to, Doubles x) { _mm512_storeu_pd(to, x); }
+  static Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+  static Doubles multiply_subtract(Doubles a, Doubles b, Doubles c) { return _mm512_fnmadd_pd(a, b, c); }
+  static Floats magnitude(Floats x) { return _mm512_abs_ps(x); }
+  static __m256 fold(Floats x) { return _mm512_extractf32x8_ps(x, 0) + _mm512_extractf32x8_ps(x, 1); }
+
+  static __mmask16 mask(std::uint32_t count) { return static_cast<__mmask16>((1U << count) - 1); }
+  static Floats load(const float* from, std::uint32_t count) { return _mm512_maskz_loadu_ps(mask(count), from); }
+  static void store(float* to, Floats x, std::uint32_t count) { _mm512_mask_storeu_ps(to, mask(count), x); }
+};
+
+}  // namespace
+}  // namespace bitflock::kernels
