@@ -4,7 +4,6 @@
 
 #include "bitflock/arena.hpp"
 #include "bitflock/budget.hpp"
-#include "bitflock/detail/jacobi.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/status.hpp"
 
@@ -25,29 +24,33 @@ struct EigenSettings {
   float stop_above = 3e38F;  // Ends the solve as soon as the top eigenvalue is known to exceed this.
 };
 
-// The algebraically largest eigenpairs of a symmetric matrix, by block power iteration with conjugate momentum and a
-// Rayleigh-Ritz step. An iteration costs one product per unfinished vector and O(size count^2).
+// The algebraically largest eigenpairs of a symmetric matrix, by conjugate gradients on each vector's Rayleigh quotient
+// and plane rotations among the vectors. An iteration costs one product per unfinished vector and O(size count^2).
 class EigenSolver {
  public:
   static constexpr std::uint32_t kMaxCount = 33;
 
+  // A unit vector, and what is known of it.
   struct Pair {
-    float value;
+    float value;  // The Rayleigh quotient.
     float residual;
-    std::uint32_t idle;  // Iterations for which the value has stood still.
+    float last_value;  // An iteration ago.
+    float idle;        // One more than the iterations for which the value has stood still.
+    float momentum;    // The share of the last search direction in the next.
+    float foreseen;    // The squared residual that the last step leads to, if its search is still conjugate.
+    float* vector;
+    float* image;  // The matrix times the vector. A wanted vector's search direction follows it, a stride on.
   };
 
-  // 3 size count + 8 count^2 floats (4 count^2 on Cortex-M). After a solve only `pairs` is still read.
+  // (2 count + 1) size floats. After a solve only `pairs` is still read.
   struct Workspace {
     Pair* pairs = nullptr;
-    float* blocks = nullptr;
-    float* small = nullptr;
+    float* vectors = nullptr;
   };
 
   // Serves any smaller size and count as well.
   static constexpr Workspace carve(Arena& arena, std::uint32_t size, std::uint32_t count) {
-    return {arena.take<Pair>(count), arena.take<float>(std::uint64_t{3} * stride_for(size) * count),
-            arena.take<float>(std::uint64_t{kMicrocontroller ? 4 : 8} * count * count)};
+    return {arena.take<Pair>(count + 1), arena.take<float>(std::uint64_t{stride_for(size)} * (2 * count + 1))};
   }
 
   // A stride for blocks of `size` floats that keeps each vector on a cache line where that matters.
@@ -55,7 +58,8 @@ class EigenSolver {
 
   // Begins a solve for vectors.width pairs, from 1 to the lesser of kMaxCount and matrix.size() (else bad_config), and
   // drops any under way. The matrix, the vectors and the workspace must outlive it.
-  Status start(const Product& matrix, Block vectors, const Workspace& workspace, const EigenSettings& settings = {});
+  Status start(const Product& matrix, const Block& vectors, const Workspace& workspace,
+               const EigenSettings& settings = {});
 
   // True once the solve has ended; the vectors are then orthonormal, in order of falling eigenvalue.
   bool run(Budget& budget);
@@ -64,46 +68,40 @@ class EigenSolver {
 
   // in_progress, then ok, not_converged (max_iterations reached) or not_finite (a product was).
   Status status() const { return status_; }
-  float value(std::uint32_t index) const { return workspace_.pairs[index].value / unit_; }
-  float residual(std::uint32_t index) const { return workspace_.pairs[index].residual / unit_; }  // |A x - value x|
+  float value(std::uint32_t index) const { return pairs_[index].value / unit_; }
+  float residual(std::uint32_t index) const { return pairs_[index].residual / unit_; }  // |A x - value x|
   std::uint32_t iterations() const { return iterations_; }
   std::uint32_t products() const { return products_; }  // Counted in single vectors.
 
  private:
-  float* basis(std::uint32_t index) const;
-  float* image(std::uint32_t index) const;
-  float ritz_value(std::uint32_t index) const;
-  float norm() const;
+  float dot(const float* x, const float* y) const;
   void draw(float* vector);
-  bool orthonormalise(Budget& budget);
+  bool normalise();
   bool multiply(Budget& budget);
-  bool rayleigh_ritz(Budget& budget);
-  void rotate(std::uint32_t first, std::uint32_t second, float cosine, float sine);
-  void peel_rotation(float* turn);
-  bool choose_directions(Budget& budget);
-  bool finished(std::uint32_t index, float residual);
+  float evaluate(Pair& pair);
+  float rotate(Pair& upper, Pair& lower) const;
+  void aim();
+  bool finished();
+  void step();
 
-  // The basis is the wanted vectors and then the search directions; each has its image under the matrix.
-  ResumePoint resume_ = 0, stage_resume_ = 0;
+  ResumePoint resume_ = 0;
   Status status_ = Status::not_initialised;
-  bool repeated_ = false, failed_ = false;
-  std::uint32_t size_ = 0, stride_ = 0;
-  std::uint32_t fresh_ = 0, width_ = 0;  // The basis has width_ vectors, which are new from fresh_ on.
-  std::uint32_t outer_ = 0, inner_ = 0;
-  Block vectors_;
-  float* directions_ = nullptr;
-  float* direction_images_ = nullptr;
-  Workspace workspace_;
+  bool repeated_ = false;  // This pass of Gram-Schmidt is the second.
+  bool busy_ = false;      // Some vector was unfinished in this iteration.
+  std::uint32_t size_ = 0, cursor_ = 0;
+  std::uint32_t iterations_ = 0, products_ = 0;
   const Product* matrix_ = nullptr;
+  Pair* pairs_ = nullptr;
+  Pair* search_ = nullptr;   // The search direction, which follows the wanted pairs.
+  Pair* current_ = nullptr;  // The wanted pair whose turn it is.
+  Pair* target_ = nullptr;   // The pair being admitted: current_ or search_.
+  Pair* other_ = nullptr;
   float magnitude_ = 0;  // Of the first image that is not zero.
   float unit_ = 1;       // Scales the matrix so that squares neither overflow nor vanish.
-  float unwanted_ = 0;   // A lower bound on the first eigenvalue that is not wanted.
-  float lowest_ = 0;     // An upper bound on the lowest.
-  float removed_ = 0;
-  std::uint32_t iterations_ = 0, products_ = 0;
+  float unwanted_ = 0;   // The highest value that a search direction was left with.
+  float lowest_ = 0;     // An upper bound on the lowest eigenvalue.
+  float removed_ = 0;    // The squared length that this pass of Gram-Schmidt has taken away.
   EigenSettings settings_;
-
-  detail::Jacobi jacobi_;
 };
 
 }  // namespace bitflock

@@ -1,10 +1,7 @@
 #include "bitflock/detail/jacobi.hpp"
 
-#include <cmath>
-#include <utility>
-
 #include "kernels/vector.hpp"
-#include "support/scalar.hpp"
+#include "solvers/rotation.hpp"
 
 namespace bitflock::detail {
 
@@ -22,22 +19,11 @@ bool Jacobi::step(float* matrix, std::uint32_t size) {
   float* upper_row = matrix + first * size;
   float* lower_row = matrix + second * size;
   float larger = upper_row[first], smaller = lower_row[second];
-  const float coupling = upper_row[second], half = 0.5F * (larger - smaller);
-  const float negligible = 0x1p-25F * (std::fabs(larger) + std::fabs(smaller)) + 1e-15F;
-  sine = 0;
-  if (!(std::fabs(coupling) > negligible || half < -negligible)) return true;
-
-  // Of the two rotations that clear the coupling, this takes the one that sorts.
-  const float tangent = coupling / (std::fabs(half) + square_root(half * half + coupling * coupling));
-  cosine = 1 / square_root(1 + tangent * tangent);
-  sine = tangent * cosine;
-  if (half < 0) {
-    std::swap(cosine, sine);
-    std::swap(larger, smaller);
-  }
+  const auto [cosine, sine] = diagonalise(larger, smaller, upper_row[second]);
+  if (sine == 0) return true;
   kernels::rotate(upper_row, lower_row, cosine, sine, size);
-  upper_row[first] = larger + tangent * coupling;
-  lower_row[second] = smaller - tangent * coupling;
+  upper_row[first] = larger;
+  lower_row[second] = smaller;
   upper_row[second] = lower_row[first] = 0;
   for (std::uint32_t i = 0; i < size; ++i, matrix += size) {
     matrix[first] = upper_row[i];

@@ -19,7 +19,7 @@ typedef double bitflock_precise;
 #define BITFLOCK_DETAIL_BITS(n, count) (BITFLOCK_DETAIL_ROUND_UP(n, 32) * (count))
 
 #define BITFLOCK_DETAIL_EIGEN_BYTES(n, k) \
-  (BITFLOCK_DETAIL_ROWS(n, 12 * (k)) + (BITFLOCK_DETAIL_PICK(16, 32) * (k) + 12) * (k) + BITFLOCK_DETAIL_PICK(256, 768))
+  (BITFLOCK_DETAIL_ROWS(n, 8 * (k) + 4) + BITFLOCK_DETAIL_PICK(32, 40) * (k) + BITFLOCK_DETAIL_PICK(256, 768))
 
 #define BITFLOCK_DETAIL_SDP_BYTES(n, rank)                                                     \
   (BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(2, 4) * ((n) + BITFLOCK_DETAIL_PICK(1, 31))) + \

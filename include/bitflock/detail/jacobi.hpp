@@ -12,14 +12,12 @@ struct Jacobi {
     turned = false;
   }
 
-  // Takes the next step, which turns rows `first` and `second` as kernels::rotate() would; a sine of 0 leaves them.
-  // False once the matrix is diagonal. Costs about 20 x size.
+  // Clears the entry in row `first` and column `second`. False once the matrix is diagonal. Costs about 20 x size.
   bool step(float* matrix, std::uint32_t size);
 
   std::uint8_t first = 0, second = 0;
   std::uint8_t sweeps = 0;
   bool turned = false;  // In this sweep.
-  float cosine = 1, sine = 0;
 };
 
 }  // namespace bitflock::detail
