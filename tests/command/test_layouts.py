@@ -66,6 +66,16 @@ class LongTables(CommandTest):
             with self.subTest(text[:40]):
                 self.assert_same(self.bitflock("detect", "-", "--layout", "long", stdin=text), reference)
 
+    def test_many_rows_of_every_kind_of_value(self) -> None:
+        rows = [
+            [("", 1, 0, -1, x)[min((i + j) % 9, 4)] for j, x in enumerate(row)] for i, row in enumerate(readings(3000))
+        ]
+        entries = [[i, name, value] for i, row in enumerate(rows) for name, value in zip(NAMES, row)]
+        self.detect(table(rows), "--save", "wide.snapshot")
+        for order in entries, sorted(entries, key=lambda entry: entry[1]):
+            self.detect(table(order, ["sample", "channel", "value"]), "--layout", "long", "--save", "long.snapshot")
+            self.assertEqual(self.read("long.snapshot"), self.read("wide.snapshot"))
+
     def test_absent_and_abstaining(self) -> None:
         rng = random.Random(5)
         wide = [BITS[0]] + [["" if rng.random() < 0.2 else bit for bit in row] for row in BITS[1:]]

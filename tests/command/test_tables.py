@@ -2,7 +2,7 @@
 
 import random
 
-from harness import NAMES, TRUTH, CommandTest, readings, samples, split_of, table
+from harness import NAMES, TRUTH, CommandTest, npy, readings, samples, split_of, table
 
 BITS = samples()
 REALS = readings()
@@ -105,6 +105,16 @@ class Dialects(CommandTest):
         for offset in 10_000, 10**9:
             large = table([[f"{offset + x:.4f}" for x in row] for row in small])
             self.assert_same(self.detect(large), self.detect(table(small)))
+
+    def test_long_rows_of_numbers_in_every_spelling(self) -> None:
+        rng = random.Random(11)
+        rows = [[x for x in row for _ in range(17)] for row in readings(200)]
+        rows = [[x + rng.randrange(-99, 99) / 2 ** rng.randrange(6, 12) for x in row] for row in rows]
+        spellings = ["{}", "{:+}", "{:.14e}", "{:.11f}", " {} ", "{:.300f}"]
+        text = table([[rng.choice(spellings).format(x) for x in row] for row in rows], None, end="\r\n")
+        self.detect(text, "--save", "text.snapshot")
+        self.detect(npy(rows), "--save", "exact.snapshot", name="a.npy")
+        self.assertEqual(self.read("text.snapshot"), self.read("exact.snapshot"))
 
     def test_thousands(self) -> None:
         rows = [[1000 + 400 * x + 0.5 for x in row] for row in REALS]
@@ -224,6 +234,13 @@ class Faults(CommandTest):
             table([*with_first(list(range(300))), ["Total", *range(140, 148)]], ["n", *NAMES]), "line 302: .*totals"
         )
         self.refused(table([row[:7] for row in BITS]), "line 2: 7 cells, but the header has 8")
+
+    def test_a_sign_makes_no_number(self) -> None:
+        for cell in "-", "--1.5", "-+1.5", "- 1.5", "-1.5-", "-1e31", "-inf", "--0":
+            with self.subTest(cell):
+                # The shorter fault after it is not the one that is named.
+                rows = [*REALS, [0.5, 0.5, cell, 0.5, "z", 0.5, 0.5, 0.5]]
+                self.refused(table(rows), 'line 302: in column "carol"')
 
     def test_bad_rows_can_be_skipped(self) -> None:
         run = self.detect(table([*BITS[:9], [1, 0], *BITS[9:], ["x"] * 8]), "--skip-bad-rows")

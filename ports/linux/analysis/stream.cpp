@@ -5,44 +5,13 @@
 #include <exception>
 #include <filesystem>
 
+#include "analysis/packing.hpp"
 #include "bitflock/counts.hpp"
 #include "bitflock/moments.hpp"
 #include "support/output.hpp"
-#include "support/scan.hpp"
 #include "support/text.hpp"
 
 namespace bitflock::cli {
-namespace {
-
-struct Packing {
-  bool any_present = false;
-  bool any_missing = false;
-  bool any_real = false;  // Neither 1 nor `low`.
-};
-
-// Sets a bit in `ones` for each 1, and in `present` for each value that is not NaN.
-Packing pack(const double* values, std::size_t count, double low, std::uint8_t* ones, std::uint8_t* present) {
-  unsigned any_present = 0;
-  unsigned any_missing = 0;
-  unsigned any_real = 0;
-  for (std::size_t first = 0; first < count; first += 8) {
-    const std::size_t some = std::min<std::size_t>(8, count - first);
-    double last[8] = {};
-    if (some < 8) std::copy_n(values + first, some, last);
-    const double* eight = some < 8 ? last : values + first;
-    const unsigned used = 0xFFU >> (8 - some);
-    const unsigned high = mark_equal(eight, 1);
-    const unsigned there = mark_numbers(eight) & used;
-    ones[first / 8] = static_cast<std::uint8_t>(high);
-    present[first / 8] = static_cast<std::uint8_t>(there);
-    any_present |= there;
-    any_missing |= used & ~there;
-    any_real |= there & ~(high | mark_equal(eight, low));
-  }
-  return {any_present != 0, any_missing != 0, any_real != 0};
-}
-
-}  // namespace
 
 void Stream::start(Names names) { join_names(std::move(names)); }
 
@@ -54,7 +23,6 @@ void Stream::join_names(Names names) {
     known = std::move(names);
     config_.channels = static_cast<std::uint32_t>(known.size());
     bits_.resize(sample_bytes(config_.channels));
-    present_.resize(bits_.size());
     return;
   }
   if (names.size() != known.size()) {
@@ -148,18 +116,16 @@ void Stream::push_values(const double* values) {
     std::transform(values, values + channels, unpacked_.begin(), [](double value) { return 2 * value - 1; });
     values = unpacked_.data();
   }
-  const Packing packing = pack(values, channels, low(), bits_.data(), present_.data());
-  if (!packing.any_present) return;
-
-  const bool binary = levels != Levels::real && !packing.any_real;
-  if (binary && !packing.any_missing && config_.input == Input::binary) {
+  const bool counting = levels != Levels::real && config_.input == Input::binary;
+  if (counting && pack_on_off(values, channels, low(), bits_.data())) {
     if (detector_ == nullptr) detector_ = std::make_unique<OwnedDetector>(config_);
     check(detector_->push(bits_.data()));
   } else {
+    const Presence presence = pack_presence(values, channels, bits_.data());
+    if (presence == Presence::none) return;
     keep_moments();
-    if (!binary && levels != Levels::real) note_first_real(values);
-    const std::uint8_t* mask = packing.any_missing ? present_.data() : nullptr;
-    check(detector_->moments()->push_values(values, 1, mask));
+    if (levels != Levels::real && !is_on_off_or_missing(values, channels, low())) note_first_real(values);
+    check(detector_->moments()->push_values(values, 1, presence == Presence::some ? bits_.data() : nullptr));
   }
   advance(1);
 }

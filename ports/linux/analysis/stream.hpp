@@ -52,7 +52,6 @@ class Stream final : public SampleSink {
   bool to_spins_ = false;
   std::unique_ptr<OwnedDetector> detector_;  // Made for the first sample.
   std::vector<std::uint8_t> bits_;
-  std::vector<std::uint8_t> present_;
   std::vector<double> unpacked_;
   std::uint64_t samples_ = 0;
   std::uint64_t until_checkpoint_ = UINT64_MAX;

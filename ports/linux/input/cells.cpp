@@ -1,20 +1,14 @@
 #include "input/cells.hpp"
 
-#include <fast_float/fast_float.h>
-
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
 #include "input/sink.hpp"
-#include "support/number.hpp"
 #include "support/scan.hpp"
 #include "support/text.hpp"
 
 namespace bitflock::cli {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 void replace_all(std::string& text, std::string_view from, std::string_view to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
@@ -60,41 +54,12 @@ BadRow ambiguous_number(std::string_view cell) {
                 in_quotes(cell));
 }
 
-std::optional<double> clock_seconds(std::string_view cell) {
-  const std::string text(cell);
-  for (const char* format : {"%Y-%m-%dT%T", "%Y-%m-%d %T", "%Y/%m/%d %T", "%Y-%m-%dT%R", "%Y-%m-%d %R", "%Y/%m/%d %R",
-                             "%Y-%m-%d", "%Y/%m/%d", "%T"}) {
-    std::tm parts{};
-    parts.tm_year = 70;
-    parts.tm_mday = 1;
-    const char* rest = strptime(text.c_str(), format, &parts);
-    // strptime would take the day of 01/02/03 for a year.
-    if (rest == nullptr || (format[1] == 'Y' && parts.tm_year < -900)) continue;
-    auto seconds = static_cast<double>(timegm(&parts));
-    if (*rest == '.' || *rest == ',') {
-      const char* end = std::find_if_not(rest + 1, text.c_str() + text.size(), is_digit);
-      seconds += parse_number({rest, static_cast<std::size_t>(end - rest)}, *rest).value_or(0);
-      rest = end;
-    }
-    std::tm zone{};
-    if (*rest != '\0') rest = strptime(rest, " %z", &zone);
-    if (rest != nullptr && *rest == '\0') return seconds - static_cast<double>(zone.tm_gmtoff);
-  }
-  return std::nullopt;
+// Eight bytes can be read from the start of a cell.
+std::uint64_t bytes_of(std::string_view short_cell) {
+  return load_word(short_cell.data()) & ((std::uint64_t{1} << 8 * short_cell.size()) - 1);
 }
 
 }  // namespace
-
-bool looks_like_date(std::string_view text) {
-  if (text.size() > 48 || text.find_first_of("0123456789") == std::string_view::npos) return false;
-  const std::string copy(text);
-  for (const char* format : {"%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%d %b %Y",
-                             "%d-%b-%Y", "%b %d, %Y", "%b %d", "%a %b %d", "%a, %d %b", "%R"}) {
-    std::tm parts{};
-    if (strptime(copy.c_str(), format, &parts) != nullptr) return true;
-  }
-  return false;
-}
 
 CellReader::CellReader(const InputOptions& options, char separator)
     : separator_(separator), decimal_mark_(options.decimal_mark) {
@@ -149,9 +114,8 @@ std::optional<double> CellReader::word(std::string_view cell) const {
 }
 
 std::optional<double> CellReader::any_number(std::string_view cell) const {
-  const bool comma = decimal_mark_ == ',';
-  if (const auto usual = typed_number(cell, comma ? ',' : '.')) return usual;
-  return typed_number(cell, comma ? '.' : ',');
+  if (const auto usual = typed_number(cell, usual_mark())) return usual;
+  return typed_number(cell, usual_mark() == ',' ? '.' : ',');
 }
 
 CellReader::Glance CellReader::glance(std::string_view cell) const {
@@ -165,10 +129,7 @@ CellReader::Glance CellReader::glance(std::string_view cell) const {
   return {CellKind::date, clock_seconds(cell).value_or(NAN)};
 }
 
-std::optional<double> CellReader::number(std::string_view cell) {
-  cell = trimmed(cell);
-  std::optional<double> result = parse_number(cell, decimal_mark_ == ',' ? ',' : '.');
-  if (result) return result;
+std::optional<double> CellReader::unusual_number(std::string_view cell) {
   if (decimal_mark_ != 0) return typed_number(cell, decimal_mark_);
   const Readings readings(cell);
   if (readings.differ()) throw ambiguous_number(cell);
@@ -201,39 +162,30 @@ double CellReader::coded_meaning(double number) const {
 
 void CellReader::values(const Records& record, const std::vector<std::uint32_t>& columns, double* out,
                         std::uint32_t& failed) {
-  const fast_float::parse_options spelling(fast_float::chars_format::general, decimal_mark_ == ',' ? ',' : '.');
-  const bool plain_numbers = numeric_codes_.empty();
-  for (const std::uint32_t column : columns) {
-    const std::string_view cell = record[column];
-    Remembered* slot = nullptr;
-    std::uint64_t bytes = 0;
-    if (cell.size() < sizeof bytes) {
-      bytes = load_word(cell.data()) & ((std::uint64_t{1} << 8 * cell.size()) - 1);
-      slot = &remembered_[bytes * 0x9E3779B97F4A7C15 >> 56];
-      if (slot->bytes == bytes) {
-        *out++ = slot->value;
-        continue;
+  for (std::size_t first = 0; first < columns.size(); first += ReadingBatch::kSize, out += ReadingBatch::kSize) {
+    const std::uint32_t* const batch = &columns[first];
+    const std::size_t count = std::min(ReadingBatch::kSize, columns.size() - first);
+    std::uint64_t left = 0;  // A bit for each cell that has no value yet.
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string_view cell = record[batch[i]];
+      if (cell.size() <= kShortCell) {
+        const Remembered& slot = slot_for(bytes_of(cell));
+        out[i] = slot.value;
+        if (slot.bytes == bytes_of(cell)) continue;
       }
+      readings_.set(i, cell);
+      left |= std::uint64_t{1} << i;
     }
-    // Readings are too many to remember. Zeros and ones go the long way once, so that they are.
-    const char* end = cell.data() + cell.size();
-    double plain = 0;
-    if (plain_numbers && fast_float::from_chars_advanced(cell.data(), end, plain, spelling).ptr == end &&
-        std::abs(plain) <= kMaxValue && plain != 0 && std::abs(plain) != 1) {
-      *out++ = plain;
-      continue;
+    // Readings are too many to remember. Anything else goes the long way, and then is.
+    if (left != 0 && numeric_codes_.empty()) left = readings_.read(left, usual_mark(), out);
+    for (; left != 0; left &= left - 1) {
+      const std::uint32_t i = lowest_mark(left);
+      failed = batch[i];
+      const std::string_view cell = record[failed];
+      out[i] = value(cell);
+      if (cell.size() <= kShortCell) slot_for(bytes_of(cell)) = {bytes_of(cell), out[i]};
     }
-    failed = column;
-    *out = value(cell);
-    if (slot != nullptr) *slot = {bytes, *out};
-    ++out;
   }
-}
-
-std::optional<double> CellReader::time(std::string_view cell) {
-  const std::optional<double> numeric = number(cell);
-  if (numeric) return std::isfinite(*numeric) ? numeric : std::nullopt;
-  return clock_seconds(trimmed(cell));
 }
 
 }  // namespace bitflock::cli

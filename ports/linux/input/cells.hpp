@@ -10,8 +10,12 @@
 #include <vector>
 
 #include "bitflock/moments.hpp"
+#include "input/dates.hpp"
 #include "input/options.hpp"
+#include "input/preview.hpp"
+#include "input/reading_batch.hpp"
 #include "input/records.hpp"
+#include "support/number.hpp"
 
 namespace bitflock::cli {
 
@@ -35,7 +39,10 @@ class CellReader {
   double guess(std::string_view cell) const { return glance(cell).value; }
 
   // The number as written, whatever the codes. Throws BadRow if it could be two numbers.
-  std::optional<double> number(std::string_view cell);
+  std::optional<double> number(std::string_view cell) {
+    if (const auto plain = parse_number(trimmed(cell), usual_mark())) return *plain;
+    return unusual_number(trimmed(cell));
+  }
   // What a number stands for under the codes. Throws BadRow for one that no channel may hold.
   double meaning(double number) const {
     return numeric_codes_.empty() && std::abs(number) <= kMaxValue ? number : coded_meaning(number);
@@ -45,7 +52,11 @@ class CellReader {
   // value() of the cells at `columns`. On BadRow, `failed` is the column.
   void values(const Records& record, const std::vector<std::uint32_t>& columns, double* out, std::uint32_t& failed);
   // A number, an ISO 8601 date and time, or a time of day; the last two in seconds.
-  std::optional<double> time(std::string_view cell);
+  std::optional<double> time(std::string_view cell) {
+    const std::optional<double> numeric = number(cell);
+    if (!numeric) return clock_seconds(trimmed(cell));
+    return std::isfinite(*numeric) ? numeric : std::nullopt;
+  }
 
  private:
   // What value() gave for a short cell. Most tables have only a handful of different cells.
@@ -54,6 +65,11 @@ class CellReader {
     double value = 0;
   };
 
+  static constexpr std::size_t kShortCell = 7;
+
+  char usual_mark() const { return decimal_mark_ == ',' ? ',' : '.'; }
+  Remembered& slot_for(std::uint64_t bytes) { return remembered_[bytes * 0x9E3779B97F4A7C15 >> 56]; }
+  std::optional<double> unusual_number(std::string_view cell);
   void add_codes(const std::vector<std::string>& codes, double value);
   double coded_meaning(double number) const;
   std::optional<double> word(std::string_view cell) const;
@@ -65,9 +81,7 @@ class CellReader {
   char separator_;
   char decimal_mark_;  // 0 while unknown.
   std::array<Remembered, 256> remembered_{};
+  ReadingBatch readings_;
 };
-
-// Whether the text is a date or a time of day in any usual spelling, even one that CellReader::time cannot order.
-bool looks_like_date(std::string_view text);
 
 }  // namespace bitflock::cli

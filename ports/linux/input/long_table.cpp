@@ -5,9 +5,9 @@
 #include <set>
 
 #include "input/columns.hpp"
+#include "input/entry_spool.hpp"
 #include "input/name_index.hpp"
 #include "input/readers.hpp"
-#include "input/spool.hpp"
 #include "support/text.hpp"
 
 namespace bitflock::cli {
@@ -59,13 +59,6 @@ Roles find_roles(Table& table, bool events) {
           : fmt::format("took samples from column {}, channels from {} and values from {}", name(0), name(1), name(2)));
   return {*roles[0], *roles[1], roles[2].value_or(0)};
 }
-
-struct Entry {
-  double key;  // Of the sample or the bin.
-  double value;
-  std::uint64_t line;
-  std::uint64_t channel;
-};
 
 // Makes samples of entries that come in order.
 class Assembler {
@@ -134,17 +127,15 @@ class EntryReader {
             channels_.names().begin() + static_cast<std::ptrdiff_t>(wanted_ != 0 ? wanted_ : channels_.size())};
   }
 
-  void for_each(const std::function<void(const Entry&)>& take) {
+  template <class Take>
+  void for_each(Take take) {
     table_.for_each_row([&](const Records& row) {
       const std::string_view name = trimmed(row[roles_.name]);
       const std::string_view label = trimmed(row[roles_.time]);
       // A row of notes beside the data has neither.
       if ((name.empty() && label.empty()) || ignored_.count(name) != 0) return;
       if (name.empty() || label.empty()) throw BadRow("the {} is empty", name.empty() ? "channel's name" : "time");
-      Entry entry{0, 1, row.line_number(), 0};
-      entry.key = ordered_keys_ ? table_.read_time(row, roles_.time) : keys_.add(label, entry.line);
-      if (events_) entry.key = bin_of(entry.key, table_.options().bin);
-      entry.channel = channels_.add(name, entry.line);
+      Entry entry{key_of(row, label), 1, row.line_number(), channels_.add(name, row.line_number())};
       if (wanted_ != 0 && entry.channel >= wanted_) return;
       check_channel_count(entry.channel + 1);
       if (!events_) table_.read_values(row, value_column_, &entry.value);
@@ -154,6 +145,15 @@ class EntryReader {
   }
 
  private:
+  // Rows mostly come in runs of one time, which is then read once.
+  double key_of(const Records& row, std::string_view label) {
+    if (label == last_label_) return last_key_;
+    last_key_ = ordered_keys_ ? table_.read_time(row, roles_.time) : keys_.add(label, row.line_number());
+    if (events_) last_key_ = bin_of(last_key_, table_.options().bin);
+    last_label_ = label;
+    return last_key_;
+  }
+
   Table& table_;
   bool events_;
   Roles roles_;
@@ -163,48 +163,26 @@ class EntryReader {
   std::size_t wanted_ = 0;  // With --columns, the channels that it lists come first.
   NameIndex keys_;
   bool ordered_keys_ = false;
+  std::string last_label_;
+  double last_key_ = 0;
 };
-
-// The channels are known only at the end, so the entries wait in a file. They take memory only if they need sorting.
-void read_spooled(EntryReader& reader, SampleSink& sink) {
-  Spool spool;
-  std::size_t count = 0;
-  bool sorted = true;
-  double last = -HUGE_VAL;
-  reader.for_each([&](const Entry& entry) {
-    sorted = sorted && entry.key >= last;
-    last = entry.key;
-    spool.append(&entry, sizeof entry);
-    ++count;
-  });
-
-  const Names names = reader.names();
-  Assembler assembler(names, reader.events(), sink);
-  std::vector<Entry> entries;
-  constexpr std::size_t kBlock = 1 << 13;
-  for (std::size_t first = 0; first < count;) {
-    entries.clear();
-    do {
-      const std::size_t more = std::min(kBlock, count - first);
-      entries.resize(entries.size() + more);
-      spool.read(first * sizeof(Entry), &entries[entries.size() - more], more * sizeof(Entry));
-      first += more;
-    } while (!sorted && first < count);
-    if (!sorted) std::stable_sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.key < b.key; });
-    for (const Entry& entry : entries) assembler.add(entry);
-  }
-  assembler.finish();
-}
 
 }  // namespace
 
 void read_long_table(Table& table, SampleSink& sink) {
   EntryReader reader(table);
-  if (!table.options().live) return read_spooled(reader, sink);
+  const bool live = table.options().live;
+  if (live && reader.names().empty()) {
+    throw UsageError("to follow this layout as it arrives, list its channels with --columns");
+  }
+  // Otherwise the channels are known only at the end, so the entries wait in a file.
+  std::optional<EntrySpool> spool;
+  if (!live) reader.for_each([&waiting = spool.emplace()](const Entry& entry) { waiting.add(entry); });
+
   const Names names = reader.names();
-  if (names.empty()) throw UsageError("to follow this layout as it arrives, list its channels with --columns");
   Assembler assembler(names, reader.events(), sink);
-  reader.for_each([&assembler](const Entry& entry) { assembler.add(entry); });
+  const auto assemble = [&assembler](const Entry& entry) { assembler.add(entry); };
+  spool ? spool->for_each_in_order(assemble) : reader.for_each(assemble);
   assembler.finish();
 }
 

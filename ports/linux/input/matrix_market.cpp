@@ -9,7 +9,7 @@ namespace {
 class MatrixMarket {
  public:
   MatrixMarket(Source& source, const InputOptions& options) : row_(source, ' '), undirected_(options.undirected) {
-    if (source.peek(3) == "\xEF\xBB\xBF") source.consume(3);
+    skip_byte_order_mark(source);
   }
 
   Graph read() {

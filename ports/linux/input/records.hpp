@@ -3,11 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "input/source.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace bitflock::cli {
 
@@ -23,7 +24,22 @@ inline std::string_view trimmed(std::string_view text) {
 }
 
 // Whether a line, or its first cell, begins as a comment does.
-bool has_comment_mark(std::string_view text);
+inline bool has_comment_mark(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  if (text.empty()) return false;
+  return text[0] == '#' || text[0] == '%' || starts_with(text, "//") || starts_with(text, "```");
+}
+
+void skip_byte_order_mark(Source& source);
+
+// The length of line `number`, which starts at `start` in the source's buffer and has at least `known` bytes. It is all
+// that remains if the line's end has not arrived.
+std::size_t line_length(const Source& source, std::size_t start, std::size_t known, std::uint64_t number);
+
+class UnclosedQuote : public Error {
+ public:
+  using Error::Error;
+};
 
 // Splits text into lines, and lines into cells. Lines end in LF, CRLF or CR.
 class Records {
@@ -34,9 +50,8 @@ class Records {
 
   // Moves to the next line, without splitting it; false at the end.
   bool next_line();
-  // Splits the current line. An open quote takes in further lines, unless the line begins as a comment.
-  void split();
-  // Moves to the next line that holds more than blanks and separators, and splits it.
+  // Moves to the next line that holds more than blanks and separators, and splits it. An open quote takes in further
+  // lines, unless the line begins as a comment.
   bool next();
 
   std::uint64_t line_number() const { return first_line_; }  // Where the current record begins.
@@ -50,10 +65,11 @@ class Records {
  private:
   class Unquoter;
 
-  void split_plain();
-  void split_blanks();
+  void skip_line_feed();
+  void take_line(std::size_t length);
+  bool next_record();
+  std::size_t split_unquoted(const char* text);
   void split_quoted();
-  void make_room(std::size_t cells);
 
   Source& source_;
   char separator_;
@@ -66,35 +82,6 @@ class Records {
   std::vector<std::uint32_t> bounds_;
   std::size_t size_ = 0;
   std::unique_ptr<Unquoter> unquoter_;
-};
-
-struct PreviewRow {
-  std::uint64_t line = 0;
-  std::vector<std::string> cells;  // Trimmed.
-  bool comment = false;
-};
-
-// The first few hundred lines of a text, from which readers work out its form.
-class Preview {
- public:
-  // Consumes a byte-order mark and `skip` lines, and nothing else. With `live`, a few lines do if more are slow to
-  // come.
-  Preview(Source& source, std::uint64_t skip, bool live);
-
-  std::uint64_t first_line() const { return first_line_; }
-  std::string_view text() const { return text_; }
-  // The separator that a line "sep=;" declares, or else the one that splits the lines most evenly.
-  char likely_separator() const;
-  std::vector<PreviewRow> rows(char separator) const;
-
- private:
-  // An open quote ends the visits, and is an error within the first `needed` records.
-  template <class Visit>
-  void for_each_record(char separator, std::size_t needed, Visit visit) const;
-
-  std::string text_;
-  std::uint64_t first_line_;
-  char declared_separator_ = 0;
 };
 
 }  // namespace bitflock::cli

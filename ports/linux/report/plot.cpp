@@ -26,8 +26,9 @@ std::vector<double> spectrum(Detector& detector) {
   if (detector.residual(residual) != Status::ok) return {};
   const Result& result = detector.result();
   const std::uint32_t size = residual.matrix->size();
-  const std::uint32_t count =
-      std::min({result.groups + (size > 100'000 ? 2U : 8U), result.assigned, EigenSolver::kMaxCount});
+  // The larger the matrix, the more each value costs, and the closer those of noise lie.
+  const std::uint32_t spare = std::clamp(80'000 / size, 2U, 8U);
+  const std::uint32_t count = std::min({result.groups + spare, result.assigned, EigenSolver::kMaxCount});
   const auto carve = [&](Arena& arena) {
     const std::uint32_t stride = EigenSolver::stride_for(size);
     const Block vectors{arena.take<float>(std::uint64_t{stride} * count), count, stride};

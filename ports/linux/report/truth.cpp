@@ -1,6 +1,7 @@
 #include "bitflock/truth.hpp"
 
 #include "input/name_index.hpp"
+#include "input/preview.hpp"
 #include "input/records.hpp"
 #include "report/reports.hpp"
 #include "support/text.hpp"
