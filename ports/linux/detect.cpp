@@ -3,6 +3,7 @@
 #include "analysis/arguments.hpp"
 #include "analysis/stream.hpp"
 #include "input/readers.hpp"
+#include "input/truth_table.hpp"
 #include "report/reports.hpp"
 #include "subcommands.hpp"
 #include "support/progress.hpp"
@@ -45,9 +46,17 @@ std::optional<Graph> read(DetectArguments& arguments, Stream& stream, Notes& not
   return std::nullopt;
 }
 
-void report(const DetectArguments& arguments, Findings findings, Detector& detector) {
-  // Only now, so that whatever writes the samples may also be writing the truth.
-  if (!arguments.truth.empty()) findings.score = score_against(findings, arguments.truth);
+// Only after the input, so that whatever writes the samples may also be writing the truth.
+Truth load_truth(const DetectArguments& arguments, const Names& names, Notes& notes) {
+  if (arguments.truth.empty()) return {};
+  return in_file(arguments.truth, [&] {
+    Source source(arguments.truth);
+    return read_truth(source, names, notes);
+  });
+}
+
+void report(const DetectArguments& arguments, Findings findings, const Truth& truth, Detector& detector) {
+  if (!truth.empty()) findings.score = score_against(findings, truth);
   if (!arguments.plot.empty()) {
     Output picture(arguments.plot);
     picture.write(draw_plot(findings, detector));
@@ -59,26 +68,29 @@ void report(const DetectArguments& arguments, Findings findings, Detector& detec
   tell_summary(findings);
 }
 
-void detect_in_graph(const DetectArguments& arguments, Graph& graph, const Notes& notes) {
+void detect_in_graph(const DetectArguments& arguments, Graph& graph, Notes& notes) {
   if (!arguments.save.empty() || !arguments.resume.empty() || arguments.until_settled) {
     throw UsageError("--save, --resume and --until-settled are for streams, and this is a graph");
   }
+  if (graph.names.empty()) graph.names = numbered_names(graph.nodes());
+  const Truth truth = load_truth(arguments, graph.names, notes);
   Config config = arguments.config;
   config.input = Input::graph;
   config.channels = graph.nodes();
   OwnedDetector detector(config);
   check(detector.set_graph(graph.matrix()));
   check(detector.solve());
-  if (graph.names.empty()) graph.names = numbered_names(graph.nodes());
   Findings findings(detector, graph.names, notes);
   findings.edges = graph.edges();
-  report(arguments, std::move(findings), detector);
+  report(arguments, std::move(findings), truth, detector);
 }
 
 void detect(DetectArguments& arguments) {
   settle(arguments);
   if (arguments.plot == "-") throw UsageError("--plot needs a file: standard output carries the result");
-  if (!arguments.plot.empty()) check_output_path(arguments.plot, arguments.path);
+  if (!arguments.plot.empty()) {
+    check_output_path(arguments.plot, {arguments.path, arguments.truth, arguments.save, arguments.resume});
+  }
 
   Notes notes;
   Stream stream(arguments.config, notes);
@@ -88,10 +100,12 @@ void detect(DetectArguments& arguments) {
   if (graph) return detect_in_graph(arguments, *graph, notes);
 
   Detector& detector = *in_file(arguments.path, [&] { return &stream.detector(); });
+  // Every input is read before the save, so that a command that fails on one can be run again.
+  const Truth truth = load_truth(arguments, stream.names(), notes);
   if (!arguments.save.empty()) stream.save(arguments.save);
   // A second solve on the same samples could tip the verdict that ended the reading.
   if (detector.result().samples != stream.samples()) check(detector.solve());
-  report(arguments, Findings(detector, stream.names(), notes), detector);
+  report(arguments, Findings(detector, stream.names(), notes), truth, detector);
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <filesystem>
 #include <set>
 
 #include "analysis/stream.hpp"
@@ -17,9 +16,9 @@ struct MergeArguments {
 
 void merge(const MergeArguments& arguments) {
   check_snapshot_path(arguments.output);
-  std::set<std::filesystem::path> seen;
+  std::set<std::string> seen;
   for (const std::string& path : arguments.inputs) {
-    if (seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second) continue;
+    if (seen.insert(place_of(path)).second) continue;
     throw UsageError("{} is given twice, and would count twice", path);
   }
 

@@ -51,7 +51,7 @@ Simulation simulation_of(const SimulateOptions& options) {
   if (options.levels && (scenario.family != Family::sensors || format == Written::bits)) {
     throw UsageError("--levels is for the sensors model, written as csv, tsv or npy");
   }
-  if (options.truth == options.output) throw UsageError("--truth needs a file apart from the data");
+  if (options.truth) check_output_path(*options.truth, {options.output});
   return {scenario,     scenario.plant(options.in_order ? 0 : options.seed), format,
           options.seed, options.samples.value_or(kDefaultSamples),           options.levels};
 }

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -28,15 +26,15 @@ struct SweepOptions {
   std::vector<double> samples;
   std::uint64_t max_samples = 1000000;
   std::string output = "-";
-  std::optional<std::string> plot;
-  std::optional<std::string> constant_plot;
+  std::string plot;
+  std::string constant_plot;
 };
 
 // The counts at which to solve: {0} for a graph, and none under --target.
 std::vector<std::uint64_t> sample_counts(const SweepOptions& options) {
   const Scenario& scenario = options.grid.scenario;
   const bool target = options.target.has_value();
-  if (options.constant_plot && !(target && scenario.is_ising())) {
+  if (!options.constant_plot.empty() && !(target && scenario.is_ising())) {
     throw UsageError("--plot-constant needs --target and an Ising model");
   }
   if (scenario.is_graph()) {
@@ -108,12 +106,9 @@ void write_row(const Outcome& outcome, bool with_header, const SweepOptions& opt
 
 // Tries the files before the run, so that a bad path does not waste it.
 void check_outputs(const SweepOptions& options) {
-  std::set<std::string> paths;
-  for (const auto& path : {std::optional(options.output), options.plot, options.constant_plot}) {
-    if (!path) continue;
-    if (!paths.insert(*path).second) throw UsageError("the table and each plot need a file of their own");
-    if (!std::filesystem::is_fifo(*path)) const Output trial(*path);
-  }
+  check_output_path(options.output);
+  if (!options.plot.empty()) check_output_path(options.plot, {options.output});
+  if (!options.constant_plot.empty()) check_output_path(options.constant_plot, {options.output, options.plot});
 }
 
 void sweep(const SweepOptions& options) {
@@ -138,9 +133,9 @@ void sweep(const SweepOptions& options) {
   }
   Output table(options.output);
   for (const Outcome& outcome : outcomes) write_row(outcome, &outcome == outcomes.data(), options, table);
-  const auto draw = [&](const std::optional<std::string>& path, bool constant) {
-    if (!path) return;
-    Output picture(*path);
+  const auto draw = [&](const std::string& path, bool constant) {
+    if (path.empty()) return;
+    Output picture(path);
     picture.write(plot_sweep(outcomes, {options.target, constant}));
     picture.commit();
   };

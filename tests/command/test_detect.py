@@ -144,6 +144,9 @@ class Options(CommandTest):
         run = self.detect(table(BITS), "--truth", "truth.csv", "--json")
         self.assertEqual((run.json["scored"], run.json["misplaced"]), (7, 1))
         self.assertIn("1 of 7 misplaced: carol", run.err)
+        self.assertIn('found no group for the name "alpha"', run.err)
+        self.write("truth.csv", table(list(zip(NAMES, [*labels[:-1], "right."])), None))
+        self.assertIn('kept "right" and "right." apart', self.detect(table(BITS), "--truth", "truth.csv").err)
         self.write(
             "truth.csv", table([[label.upper(), name] for name, label in zip(NAMES, labels)], ["group", "name"], ";")
         )

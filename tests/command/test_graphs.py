@@ -76,12 +76,32 @@ class EdgeLists(CommandTest):
         self.assert_same(spaced, reference, names=False)
         self.refused(forms[1], "--format edges")
 
+    def test_a_third_column_is_the_weight_if_it_holds_numbers(self) -> None:
+        rows = entries(planted(True))
+        run = self.detect(table(rows, ["from", "to", "trips"]), name="g.edges")
+        self.assert_same(run, self.detect(table(rows, None), name="g.edges"))
+        run = self.detect(
+            table([[i, j, "Undirected"] for i, j, _ in rows], ["Source", "Target", "Type"]), name="g.edges"
+        )
+        self.assert_same(run, self.detect(table([row[:2] for row in rows], None), name="g.edges"))
+        self.assertIn("with no weights", run.err)
+
+    def test_doubtful_nodes_among_numbered_ones_are_pointed_out(self) -> None:
+        text = table([row[:2] for row in entries(planted(False))], None)
+        self.assertNotIn("note:", self.detect(text + "123456789012,2\n", name="g.edges").err)
+        for name in "4.0", "4E+00", "004":
+            self.assertIn(f'kept "4" and "{name}" apart', self.detect(f"{text}{name},2\n", name="g.edges").err)
+        for name in "NaN", "n/a", "-", "\uff14":
+            self.assertIn(f'kept the name "{name}", though', self.detect(f"{text}{name},2\n", name="g.edges").err)
+
     def test_faults(self) -> None:
         for line, message in (
             ("a d x", "not a number"),
             ("a d nan", "not finite"),
             ("a d 1e99", "not finite"),
             ("a d 1 2", "4 cells"),
+            ("#N/A d", "spreadsheet's error"),
+            ("a #REF!", "spreadsheet's error"),
         ):
             self.refused(TRIANGLES + line, f"line 7: .*{message}", name="g.edges")
         self.refused("", "no nodes", name="g.edges")
@@ -120,6 +140,22 @@ class Matrices(CommandTest):
             self.assert_same(
                 self.detect(market(lower, "coordinate real general"), "--undirected", name="g.mtx"), reference
             )
+
+    def test_a_matrix_in_a_table_is_never_read_as_samples(self) -> None:
+        matrix = planted(True)
+        names = [f"node {number}" for number in NUMBERS]
+        rows = [[name, *row] for name, row in zip(names, matrix)]
+        reference = self.detect(table(rows, ["", *names]))
+        self.assertIn("24 nodes", reference.err)
+        for text in (
+            table(rows, ["name", *(name.upper().replace(" ", "\u00a0") for name in names)]),
+            table([[*row[1:], row[0]] for row in rows], [*names, "name"]),
+            table(matrix, names),
+        ):
+            self.assert_same(self.detect(text), reference)
+        self.refused(table(rows[::-1], ["", *names]), 'line 2: row "node 24" faces column "node 1"')
+        self.refused(table(rows, ["", "nod 1", *names[1:]]), 'line 2: row "node 1" faces column "nod 1"')
+        self.refused(table([[*row[:3], "3 kg", *row[4:]] for row in rows], ["", *names]), 'text such as "3 kg"')
 
     def test_faults_name_the_place(self) -> None:
         general = "coordinate real general"

@@ -1,6 +1,7 @@
 """Other shapes of the same samples give the result of the table with a row per sample."""
 
 import random
+from datetime import datetime, timedelta
 
 from harness import NAMES, CommandTest, npy, packed, readings, samples, table
 
@@ -97,6 +98,7 @@ class LongTables(CommandTest):
             self.detect(text, *options, "--columns", "fox,alpha,echo").column("name"), ["fox", "alpha", "echo"]
         )
         self.assertEqual(self.detect(text, *options, "--ignore", "alpha").column("name"), NAMES[1:])
+        self.assertIn('found no channel "alfa" for --ignore', self.detect(text, *options, "--ignore", "alfa,fox").err)
 
     def test_never_read_as_samples(self) -> None:
         self.refused(table(self.ENTRIES, ["sample", "channel", "value"]), "--layout long")
@@ -109,6 +111,11 @@ class LongTables(CommandTest):
         for name in "Alpha", "alpha.", "ａｌｐｈａ":
             run = self.detect(table([*self.ENTRIES, [301, name, 1]], None), "--layout", "long")
             self.assertIn(f'kept "alpha" and "{name}" apart', run.err)
+
+    def test_names_that_look_the_same_are_one(self) -> None:
+        spellings = ["caf\u00e9 1", "cafe\u0301 1", "caf\u00e9\u00a01"]
+        entries = [[i, spellings[i % 3] if name == "alpha" else name, value] for i, name, value in self.ENTRIES]
+        self.assert_same(self.detect(table(entries, None), "--layout", "long"), self.detect(table(REALS)), names=False)
 
     def test_two_values_for_one_cell(self) -> None:
         self.refused(
@@ -155,14 +162,30 @@ class Events(CommandTest):
         )
         self.refused(
             "at,who\n01/02/2024,a\n02/02/2024,b\n",
-            "line 2: .*write a number, or a date as",
+            "line 2: .*two ways; write a number, or a date as",
             "--layout",
             "events",
             "--bin",
             1,
         )
 
+    def test_dates_in_every_form_that_has_one_meaning(self) -> None:
+        reference = self.detect(table(self.ROWS))
+        days = "%Y/%m/%d", "%d.%m.%Y", "%d %b %Y", "%d-%B-%Y", '"%b %d, %Y'
+        for day, hour in zip(days, [" %I:%M:%S %p", " %H:%M", " %I:%M %p", "", ' %H:%M:%S,5"']):
+            with self.subTest(day + hour):
+                step = timedelta(hours=1 if hour else 24)
+                rows = [
+                    [(datetime(2023, 12, 25) + i * step).strftime(day + hour), name]
+                    for i, row in enumerate(self.ROWS)
+                    for name, bit in zip(NAMES, row)
+                    if bit
+                ]
+                run = self.detect(table(rows, ["at", "pin"]), "--layout", "events", "--bin", step.total_seconds())
+                self.assert_same(run, reference)
+
     def test_a_bin_in_the_wrong_unit(self) -> None:
+        self.assertIn("narrower --bin", self.detect(table(self.events(), None), "--layout", "events", "--bin", 20).err)
         self.refused("0,a\n1e9,b\n2e9,a\n", "wider --bin", "--layout", "events", "--bin", 0.001)
 
 

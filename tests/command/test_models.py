@@ -21,8 +21,10 @@ class Simulate(CommandTest):
 
     def test_every_format_holds_the_same_stream(self) -> None:
         model = "ising --channels 13 --alpha -0.5 --beta 1.5 --samples 6000"
-        runs = [self.recovered(model, "data." + kind, "--channels 13" * (kind == "bits"))
-                for kind in ("csv", "tsv", "bits", "npy")]
+        runs = [
+            self.recovered(model, "data." + kind, "--channels 13" * (kind == "bits"))
+            for kind in ("csv", "tsv", "bits", "npy")
+        ]
         for run in runs:
             self.assertEqual(run.column("margin"), runs[0].column("margin"))
             self.assertIn("6,000 samples", run.err)
@@ -101,8 +103,10 @@ class Sweep(CommandTest):
         self.assertIn("method sdp", self.picture("rates.svg"))
 
     def test_the_planner_is_within_a_quarter_in_every_phase(self) -> None:
-        run = self.sweep("ising --channels 24 --alpha -1,0,1 --beta 2,1,2 --paired --target 0.9 --trials 100 "
-                         "--plot need.svg --plot-constant constant.svg")
+        run = self.sweep(
+            "ising --channels 24 --alpha -1,0,1 --beta 2,1,2 --paired --target 0.9 --trials 100 "
+            "--plot need.svg --plot-constant constant.svg"
+        )
         self.assertEqual(len(run.rows), 3)
         for row in run.rows:
             self.assertAlmostEqual(int(row["planned"]) / int(row["samples"]), 1, delta=0.25)
@@ -116,8 +120,9 @@ class Sweep(CommandTest):
             self.assertIn("threshold", self.picture("graph.svg"))
 
     def test_a_grid_of_couplings_is_a_map(self) -> None:
-        run = self.sweep("ising --channels 8 --alpha -1:1:3 --beta 1,3 --target 0.5 --trials 4 --max-samples 20 "
-                         "--plot map.svg")
+        run = self.sweep(
+            "ising --channels 8 --alpha -1:1:3 --beta 1,3 --target 0.5 --trials 4 --max-samples 20 " "--plot map.svg"
+        )
         self.assertEqual(len(run.rows), 5)
         self.assertIn("", run.column("samples"))
         self.assertIn("polarised", self.picture("map.svg"))
@@ -139,7 +144,8 @@ class Refusals(CommandTest):
             ("simulate ising --sizes 3,4,5", "two groups"),
             ("simulate ising --format mtx", "written as csv"),
             ("simulate ising --levels", "sensors"),
-            ("simulate ising -o same --truth same", "apart"),
+            ("simulate ising -o same --truth ./same", "apart"),
+            ("sweep ising --samples 9 -o same --plot ./same", "apart"),
             ("simulate sbm --nodes 20 --within 50", "chance above 1"),
             ("simulate gaussian-sbm --nodes 1e6", "16,384"),
             ("plan --alpha 2 --beta 1", "less than --beta"),

@@ -163,6 +163,24 @@ class Mishaps(CommandTest):
         self.refused(table(BITS) + "1,2\n", "line 302", "--resume", "s.snapshot", "--save", "s.snapshot")
         self.assert_nothing_lost()
 
+    def test_a_bad_truth_leaves_the_saved_state(self) -> None:
+        self.refused(
+            table(BITS), "absent.csv", "--resume", "s.snapshot", "--save", "s.snapshot", "--truth", "absent.csv"
+        )
+        self.assert_nothing_lost()
+
+    def test_no_file_serves_two_purposes(self) -> None:
+        for option in "--resume", "--save", "--truth":
+            self.refused(table(BITS), "two purposes", option, "s.snapshot", "--plot", "./s.snapshot", status=2)
+        run = self.bitflock("detect", "s.snapshot", "--resume", "./s.snapshot", "--save", "s.snapshot", status=2)
+        self.assertIn("count twice", run.err)
+        self.assert_nothing_lost()
+
+    def test_a_pipe_may_be_given_by_name(self) -> None:
+        self.bitflock("detect", "/dev/stdin", "--plot", "p.svg", "--resume", "s.snapshot", stdin=table(BITS))
+        run = self.bitflock("merge", "s.snapshot", "/dev/stdin", "-o", "both.snapshot", stdin=self.earlier)
+        self.assertIn("600 samples", run.err)
+
     def test_only_a_snapshot_is_overwritten(self) -> None:
         self.refused(table(BITS), "not a snapshot", "--save", "input.csv")
         self.assertEqual(self.read("input.csv").decode(), table(BITS))

@@ -1,7 +1,7 @@
 // Edge lists, and the table of true groups, which has the same shape.
 
 #include "fuzz.hpp"
-#include "report/reports.hpp"
+#include "input/truth_table.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace bitflock::cli;
@@ -11,7 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   read_checked(input.rest(), "", options);
   try {
     Source source(Source::Memory{input.rest()});
-    require(read_truth(source, {"a", "1", "=b"}).size() == 3);
+    Notes notes;
+    require(read_truth(source, {"a", "1", "=b"}, notes).size() == 3);
     return 0;
   } catch (const Error&) {
     return 0;

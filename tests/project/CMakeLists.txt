@@ -2,3 +2,4 @@
 add_project_test(docs_examples ${python} ${CMAKE_CURRENT_SOURCE_DIR}/docs_examples.py $<TARGET_FILE:bitflock>)
 add_project_test(public_headers ${python} ${CMAKE_CURRENT_SOURCE_DIR}/public_headers.py)
 add_project_test(include_order ${python} ${CMAKE_CURRENT_SOURCE_DIR}/include_order.py)
+add_project_test(unique_types ${python} ${CMAKE_CURRENT_SOURCE_DIR}/unique_types.py)

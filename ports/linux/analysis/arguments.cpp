@@ -149,7 +149,11 @@ void settle(StreamArguments& arguments) {
 
 void resume(Stream& stream, const StreamArguments& arguments) {
   if (arguments.resume.empty()) return;
-  if (arguments.resume == arguments.save && !std::filesystem::exists(arguments.resume)) return;
+  const std::string place = place_of(arguments.resume);
+  if (place == place_of(arguments.path)) {
+    throw UsageError("{} is both the input and --resume, and would count twice", arguments.path);
+  }
+  if (place == place_of(arguments.save) && !std::filesystem::exists(place)) return;
   add_snapshot_file(stream, arguments.resume);
 }
 

@@ -10,12 +10,6 @@
 namespace bitflock::cli {
 namespace {
 
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-}
-
 // A number as people type it: with a typographic minus, or with its thousands set apart in whole groups of three.
 std::optional<double> typed_number(std::string_view cell, char decimal_mark) {
   if (const auto plain = parse_number(cell, decimal_mark)) return plain;

@@ -51,7 +51,7 @@ class CellReader {
   double value(std::string_view cell);
   // value() of the cells at `columns`. On BadRow, `failed` is the column.
   void values(const Records& record, const std::vector<std::uint32_t>& columns, double* out, std::uint32_t& failed);
-  // A number, an ISO 8601 date and time, or a time of day; the last two in seconds.
+  // A number, or else clock_seconds().
   std::optional<double> time(std::string_view cell) {
     const std::optional<double> numeric = number(cell);
     if (!numeric) return clock_seconds(trimmed(cell));

@@ -99,15 +99,6 @@ struct Steps {
   double usual = 0;
 };
 
-// `columns "a", "b" and 9 more`.
-std::string listed(const std::string& noun, const Names& names) {
-  constexpr std::size_t kShown = 6;
-  std::string list = noun + (names.size() == 1 ? " " : "s ");
-  for (std::size_t i = 0; i < std::min(names.size(), kShown); ++i) list += (i == 0 ? "" : ", ") + in_quotes(names[i]);
-  if (names.size() > kShown) list += fmt::format(" and {} more", names.size() - kShown);
-  return list;
-}
-
 void note_left_out(Notes& notes, const Names& names, const std::string& reason) {
   if (!names.empty()) notes.push_back(fmt::format("left out {}: {}", listed("column", names), reason));
 }
@@ -182,6 +173,25 @@ std::optional<std::uint32_t> find_time_column(const Table& table) {
   return first;
 }
 
+std::optional<std::uint32_t> find_name_column(const Table& table, bool first_will_do) {
+  const InputOptions& options = table.options();
+  if (!options.name_column.empty()) return find_column(table, options.name_column, "--name-column");
+  const std::vector<Column>& columns = table.columns();
+  const std::vector<bool> chosen = chosen_by_options(table.names(), options);
+  for (std::uint32_t index = 0; index < columns.size(); ++index) {
+    if (columns[index].kind == CellKind::text && (chosen[index] || options.ignore.empty())) return index;
+  }
+  const bool named_first = is_channel_heading(columns[0].name) || is_one_of(ascii_lower(columns[0].name), "id name");
+  if (chosen[0] && (first_will_do || named_first || is_time_or_index(table, 0))) return 0;
+  return std::nullopt;
+}
+
+std::string row_name(const Records& row, std::optional<std::uint32_t> column, std::size_t number) {
+  const std::string_view name = column ? trimmed(row[*column]) : "";
+  check_name(name, row.line_number());
+  return name.empty() ? std::to_string(number) : std::string(name);
+}
+
 std::vector<std::uint32_t> choose_value_columns(Table& table, std::optional<std::uint32_t> taken) {
   const InputOptions& options = table.options();
   std::vector<bool> chosen = chosen_by_options(table.names(), options);
@@ -215,33 +225,6 @@ std::vector<std::uint32_t> choose_value_columns(Table& table, std::optional<std:
   note_left_out(table.notes(), texts,
                 fmt::format("text such as {} (--on and --off give it a meaning)", in_quotes(example)));
   return columns;
-}
-
-ClockWatch::ClockWatch(const Names& names, Notes& notes) : names_(names), notes_(notes) {
-  for (std::uint32_t channel = 0; channel < names.size(); ++channel) suspects_.push_back({channel, NAN, 0, 0});
-}
-
-ClockWatch::~ClockWatch() {
-  Names clocks;
-  for (const Suspect& suspect : suspects_) {
-    if (suspect.rises + suspect.falls >= 8) clocks.push_back(names_[suspect.channel]);
-  }
-  if (clocks.empty()) return;
-  notes_.push_back(listed("channel", clocks) + " moved only one way; leave out a time or index with --ignore");
-}
-
-void ClockWatch::see(const double* values) {
-  for (std::size_t i = suspects_.size(); i-- > 0;) {
-    Suspect& suspect = suspects_[i];
-    const double value = values[suspect.channel];
-    if (std::isnan(value)) continue;
-    suspect.rises += value > suspect.last ? 1 : 0;
-    suspect.falls += value < suspect.last ? 1 : 0;
-    suspect.last = value;
-    if (suspect.rises == 0 || suspect.falls == 0) continue;
-    suspect = suspects_.back();
-    suspects_.pop_back();
-  }
 }
 
 void make_unique(Names& names, const std::vector<std::uint64_t>& places, const char* noun) {

@@ -28,32 +28,15 @@ bool is_time_or_index(const Table& table, std::uint32_t column);
 // The column that --time-column names, or else the first time or index column.
 std::optional<std::uint32_t> find_time_column(const Table& table);
 
+// The column that names each row: as --name-column says, or else the first of text, or else the very first if it looks
+// like one or `first_will_do`.
+std::optional<std::uint32_t> find_name_column(const Table& table, bool first_will_do);
+
+// The name in that column, or else the row's number.
+std::string row_name(const Records& row, std::optional<std::uint32_t> column, std::size_t number);
+
 // The columns that hold values, but for `taken`. Notes those left out. --columns overrules what the cells suggest.
 std::vector<std::uint32_t> choose_value_columns(Table& table, std::optional<std::uint32_t> taken = std::nullopt);
-
-// Notices channels that move only one way, as a clock does that the first rows did not give away. The notes are added
-// when reading ends, however it does.
-class ClockWatch {
- public:
-  ClockWatch(const Names& names, Notes& notes);
-  ClockWatch(const ClockWatch&) = delete;
-  ClockWatch& operator=(const ClockWatch&) = delete;
-  ~ClockWatch();
-
-  void see(const double* values);
-
- private:
-  struct Suspect {
-    std::uint32_t channel = 0;
-    double last = 0;
-    std::uint64_t rises = 0;
-    std::uint64_t falls = 0;
-  };
-
-  const Names& names_;
-  Notes& notes_;
-  std::vector<Suspect> suspects_;
-};
 
 // Adds its place to each name that occurs more than once: "supply (column 4)".
 void make_unique(Names& names, const std::vector<std::uint64_t>& places, const char* noun);

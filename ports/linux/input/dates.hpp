@@ -5,7 +5,7 @@
 
 namespace bitflock::cli {
 
-// An ISO 8601 date and time, or a time of day, in seconds.
+// A date, a time of day or both, in seconds. Not 01/02/2024, whose day may come first or second.
 std::optional<double> clock_seconds(std::string_view cell);
 
 // Whether the text is a date or a time of day in any usual spelling, even one that clock_seconds() cannot order.

@@ -27,6 +27,22 @@ bool has_numbered_nodes(const PreviewRow& row) {
 
 bool is_header(const PreviewRow& row) { return find_edge_columns(row.cells).has_value(); }
 
+bool is_spreadsheet_error(std::string_view cell) {
+  return starts_with(cell, "#") && is_one_of(cell, "#N/A #DIV/0! #REF! #VALUE! #NAME? #NUM! #NULL!");
+}
+
+// A third column holds the weights by any name, if it holds numbers.
+void find_unnamed_weight(EdgeColumns& columns, const std::vector<PreviewRow>& rows, std::uint64_t heading,
+                         const CellReader& cells) {
+  if (columns.weight || columns.count != 3) return;
+  const std::size_t third = 3 - columns.from - columns.to;
+  const auto has_number = [&](const PreviewRow& row) {
+    return row.line > heading && !row.comment && third < row.cells.size() &&
+           cells.kind(row.cells[third]) == CellKind::number;
+  };
+  if (std::any_of(rows.begin(), rows.end(), has_number)) columns.weight = third;
+}
+
 // The last line of the title and header, or 0.
 std::uint64_t find_heading(std::vector<PreviewRow> rows) {
   rows.erase(std::remove_if(rows.begin(), rows.end(), [](const PreviewRow& row) { return row.comment; }), rows.end());
@@ -41,10 +57,8 @@ std::uint64_t find_heading(std::vector<PreviewRow> rows) {
 
 class EdgeReader {
  public:
-  EdgeReader(const InputOptions& options, char separator, std::optional<EdgeColumns> columns)
-      : separator_(separator), columns_(columns), cells_(options, separator) {}
-
-  CellReader& cells() { return cells_; }
+  EdgeReader(CellReader& cells, char separator, std::optional<EdgeColumns> columns)
+      : separator_(separator), columns_(columns), cells_(cells) {}
 
   void read(const Records& row) {
     const auto cell = [&row](std::size_t index) { return index < row.size() ? trimmed(row[index]) : ""; };
@@ -63,6 +77,9 @@ class EdgeReader {
     const std::string_view from = cell(columns.from);
     const std::string_view to = cell(columns.to);
     if (from.empty() || to.empty()) throw BadRow("a node's name is empty");
+    for (const std::string_view node : {from, to}) {
+      if (is_spreadsheet_error(node)) throw BadRow("{} is a spreadsheet's error, not a node", in_quotes(node));
+    }
     if (row.size() == 1 && separator_ != ' ' && from.find_first_of(" \t") != std::string_view::npos) {
       throw BadRow(
           "{} may be an edge with another separator than the rest; for a node on its own, end the line with one",
@@ -90,7 +107,7 @@ class EdgeReader {
           "the first line seems to count the nodes and edges; give --skip 1, or --header none if it is an edge");
     }
     if (loops_ != 0) notes.push_back(fmt::format("ignored {}", counted(loops_, "self-loop")));
-    nodes_.note_lookalikes(notes);
+    nodes_.note_doubts(notes);
     const auto count = static_cast<std::uint32_t>(nodes_.size());
     Graph graph = builder_.build(count, nodes_.take());
     if (listed_ != graph.edges())
@@ -101,14 +118,14 @@ class EdgeReader {
  private:
   char separator_;
   std::optional<EdgeColumns> columns_;
-  CellReader cells_;
+  CellReader& cells_;
   NameIndex nodes_;
   GraphBuilder builder_{Mirror::implied, true};
   std::uint64_t rows_ = 0;
   std::uint64_t listed_ = 0;
   std::uint64_t loops_ = 0;
-  std::pair<std::uint64_t, std::uint64_t>
-      claim_;  // The first line's numbers, while the second is no other line's node.
+  // The first line's numbers, while the second is no other line's node.
+  std::pair<std::uint64_t, std::uint64_t> claim_;
 };
 
 }  // namespace
@@ -122,14 +139,11 @@ std::optional<EdgeColumns> find_edge_columns(const Names& header) {
   };
   const auto from = find("source from src node1 node_1 id1 id_1");
   const auto to = find("target to dst dest node2 node_2 id2 id_2");
-  auto weight = find("weight w value");
   if (!from || !to) {
     const bool named_weight = header.size() == 3 && find("weight") == 2;
     return named_weight ? std::optional(EdgeColumns{0, 1, 2, 3}) : std::nullopt;
   }
-  // A third column is the weight by any name, and is refused if it holds no numbers.
-  if (!weight && header.size() == 3 && !header[3 - *from - *to].empty()) weight = 3 - *from - *to;
-  return EdgeColumns{*from, *to, weight, header.size()};
+  return EdgeColumns{*from, *to, find("weight w value"), header.size()};
 }
 
 Graph read_edges(Source& source, const InputOptions& options, Notes& notes) {
@@ -140,21 +154,23 @@ Graph read_edges(Source& source, const InputOptions& options, Notes& notes) {
 
   const auto header =
       std::find_if(rows.begin(), rows.end(), [&](const PreviewRow& row) { return row.line == heading; });
-  const std::optional<EdgeColumns> columns = header != rows.end() ? find_edge_columns(header->cells) : std::nullopt;
+  CellReader cells(options, separator);
+  cells.learn(rows);
+  std::optional<EdgeColumns> columns = header != rows.end() ? find_edge_columns(header->cells) : std::nullopt;
+  if (columns) find_unnamed_weight(*columns, rows, heading, cells);
   if (heading != 0) {
     const std::string weights = !columns          ? ""
                                 : columns->weight ? ", with weights in " + in_quotes(header->cells[*columns->weight])
                                                   : ", with no weights";
     notes.push_back(fmt::format("took line {} for the header{} (see --header)", heading, weights));
   }
-  EdgeReader reader(options, separator, columns);
-  reader.cells().learn(rows);
+  EdgeReader reader(cells, separator, columns);
   Records records(source, separator, preview.first_line());
   BadRows bad_rows(options.skip_bad_rows, notes);
   std::uint64_t comments = 0;
   while (records.next()) {
     if (records.line_number() <= heading) continue;
-    if (has_comment_mark(records.line())) {
+    if (has_comment_mark(records.line()) && !is_spreadsheet_error(trimmed(records[0]))) {
       ++comments;
       continue;
     }

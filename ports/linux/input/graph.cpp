@@ -9,14 +9,10 @@
 #include "support/text.hpp"
 
 namespace bitflock::cli {
-namespace {
 
-// Allows for a writer that rounded the two triangles apart.
-bool agree(float first, float second) {
-  return std::abs(first - second) <= 1e-6F * std::max(std::abs(first), std::abs(second));
+bool mirrors_agree(double first, double second) {
+  return !(std::abs(first - second) > 1e-6 * std::max(std::abs(first), std::abs(second)));
 }
-
-}  // namespace
 
 void check_graph_size(std::uint64_t nodes, std::uint64_t entries) {
   if (nodes > kMaxNodes) throw Error("{} nodes are past the limit of {}", with_commas(nodes), with_commas(kMaxNodes));
@@ -113,7 +109,7 @@ void GraphBuilder::join_repeats(Graph& graph) const {
         high = std::max(high, weighted ? graph.values_[begin] : 1);
       }
       const bool one_sided = mirror_ == Mirror::listed && row != column && sides != 3;
-      if (!agree(low, high) || (one_sided && low != 0)) refuse(graph, row, column);
+      if (!mirrors_agree(low, high) || (one_sided && low != 0)) refuse(graph, row, column);
       if (low == 0) continue;
       if (weighted) graph.values_[kept] = low;
       columns[kept++] = column;
@@ -166,7 +162,7 @@ void GraphBuilder::refuse(const Graph& graph, std::uint32_t row, std::uint32_t c
   }
   auto [low, high] =
       std::minmax_element(found.begin(), found.end(), [&](auto a, auto b) { return weight(a) < weight(b); });
-  if (agree(weight(*low), weight(*high))) {
+  if (mirrors_agree(weight(*low), weight(*high))) {
     throw Error("the matrix is not symmetric: {}, but its mirror image is 0; --undirected fills that in",
                 describe(*low));
   }

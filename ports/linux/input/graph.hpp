@@ -12,6 +12,9 @@ namespace bitflock::cli {
 // Entries of a matrix, or lines of an edge list. Both triangles then still fit 32-bit offsets.
 inline constexpr std::uint64_t kMaxEntries = 1'000'000'000;
 
+// Allows for a writer that rounded the two triangles apart. NaN agrees with anything.
+bool mirrors_agree(double first, double second);
+
 // Refuses more nodes or entries than a graph may have.
 void check_graph_size(std::uint64_t nodes, std::uint64_t entries);
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 
+#include "input/bins.hpp"
 #include "input/columns.hpp"
 #include "input/entry_spool.hpp"
 #include "input/name_index.hpp"
@@ -74,6 +75,7 @@ class Assembler {
       if (entry.key < *key_) throw BadRow("the time goes backwards, and a live table must come in order");
       if (events_) check_gap(entry.key - *key_);
       finish();
+      several_ = true;
       const auto quiet_bins = events_ ? static_cast<std::int64_t>(entry.key - *key_) - 1 : 0;
       for (std::int64_t i = 0; i < quiet_bins; ++i) sink_.push_values(values_.data());
     }
@@ -93,6 +95,8 @@ class Assembler {
     std::fill(values_.begin(), values_.end(), blank());
   }
 
+  bool made_several() const { return several_; }
+
  private:
   double blank() const { return events_ ? 0 : NAN; }
 
@@ -100,6 +104,7 @@ class Assembler {
   bool events_;
   SampleSink& sink_;
   std::optional<double> key_;
+  bool several_ = false;
   std::vector<double> values_;
   std::vector<std::uint64_t> lines_;
 };
@@ -111,8 +116,8 @@ class EntryReader {
       : table_(table),
         events_(table.options().layout == Layout::events),
         roles_(find_roles(table, events_)),
-        value_column_{roles_.value},
-        ignored_(table.options().ignore.begin(), table.options().ignore.end()) {
+        value_column_{roles_.value} {
+    for (const std::string& name : table.options().ignore) ignored_[name] = false;
     for (const std::string& name : table.options().columns) channels_.add(name, 0);
     check_channel_count(channels_.size());
     wanted_ = channels_.size();
@@ -133,7 +138,11 @@ class EntryReader {
       const std::string_view name = trimmed(row[roles_.name]);
       const std::string_view label = trimmed(row[roles_.time]);
       // A row of notes beside the data has neither.
-      if ((name.empty() && label.empty()) || ignored_.count(name) != 0) return;
+      if (name.empty() && label.empty()) return;
+      if (const auto ignored = ignored_.find(name); ignored != ignored_.end()) {
+        ignored->second = true;
+        return;
+      }
       if (name.empty() || label.empty()) throw BadRow("the {} is empty", name.empty() ? "channel's name" : "time");
       Entry entry{key_of(row, label), 1, row.line_number(), channels_.add(name, row.line_number())};
       if (wanted_ != 0 && entry.channel >= wanted_) return;
@@ -141,7 +150,12 @@ class EntryReader {
       if (!events_) table_.read_values(row, value_column_, &entry.value);
       take(entry);
     });
-    channels_.note_lookalikes(table_.notes());
+    channels_.note_doubts(table_.notes());
+    Names unseen;
+    for (const auto& [name, seen] : ignored_) {
+      if (!seen) unseen.push_back(name);
+    }
+    if (!unseen.empty()) table_.notes().push_back(fmt::format("found no {} for --ignore", listed("channel", unseen)));
   }
 
  private:
@@ -158,7 +172,7 @@ class EntryReader {
   bool events_;
   Roles roles_;
   std::vector<std::uint32_t> value_column_;
-  std::set<std::string, std::less<>> ignored_;
+  std::map<std::string, bool, std::less<>> ignored_;  // Whether each has come.
   NameIndex channels_;
   std::size_t wanted_ = 0;  // With --columns, the channels that it lists come first.
   NameIndex keys_;
@@ -184,6 +198,9 @@ void read_long_table(Table& table, SampleSink& sink) {
   const auto assemble = [&assembler](const Entry& entry) { assembler.add(entry); };
   spool ? spool->for_each_in_order(assemble) : reader.for_each(assemble);
   assembler.finish();
+  if (reader.events() && !assembler.made_several()) {
+    table.notes().emplace_back("every event fell in one bin; give a narrower --bin, in the times' own unit");
+  }
 }
 
 }  // namespace bitflock::cli

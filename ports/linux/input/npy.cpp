@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "input/clock_watch.hpp"
 #include "input/columns.hpp"
 #include "input/readers.hpp"
 #include "input/spool.hpp"
@@ -144,7 +145,7 @@ bool is_symmetric(const Array& array, Source& source) {
       double above = 0;
       array.decode(&bytes[(i * size + j) * array.item_bytes], 1, &below);
       array.decode(&bytes[(j * size + i) * array.item_bytes], 1, &above);
-      if (std::abs(below - above) > 1e-6 * std::abs(below)) return false;
+      if (!mirrors_agree(below, above)) return false;
     }
   }
   return true;

@@ -32,6 +32,7 @@ struct EdgeColumns {
 };
 std::optional<EdgeColumns> find_edge_columns(const Names& header);
 
+void read_bits(Source& source, const InputOptions& options, SampleSink& sink);
 Graph read_edges(Source& source, const InputOptions& options, Notes& notes);
 Graph read_matrix_market(Source& source, const InputOptions& options);
 Graph read_npy_matrix(Source& source, const InputOptions& options);
@@ -42,13 +43,8 @@ void read_wide_table(Table& table, SampleSink& sink);
 // Layout::long_table and Layout::events.
 void read_long_table(Table& table, SampleSink& sink);
 void read_channel_rows(Table& table, SampleSink& sink);
-// Whether the names down the first column are those across the header.
-bool is_labelled_matrix(const Table& table);
+// Why the table seems to be a matrix, or null.
+const char* sign_of_matrix(const Table& table);
 Graph read_matrix_table(Table& table);
-
-// The number of the bin of width `bin` that holds `time`.
-double bin_of(double time, double bin);
-// Refuses a gap between two times that is so many bins long that the width must be wrong.
-void check_gap(double bins);
 
 }  // namespace bitflock::cli

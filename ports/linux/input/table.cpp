@@ -115,8 +115,10 @@ void Table::read_values(const Records& row, const std::vector<std::uint32_t>& co
 
 double Table::read_time(const Records& row, std::uint32_t column) {
   if (const auto time = cells_.time(row[column])) return *time;
-  throw BadRow("in column {}, {} is not a time; write a number, or a date as 2024-01-31 12:00:00",
-               in_quotes(columns_[column].name), in_quotes(trimmed(row[column])));
+  const std::string_view cell = trimmed(row[column]);
+  throw BadRow("in column {}, {} {}; write a number, or a date as 2024-01-31 12:00:00",
+               in_quotes(columns_[column].name), in_quotes(cell),
+               looks_like_date(cell) ? "is a time in a form that may be read in two ways" : "is not a time");
 }
 
 }  // namespace bitflock::cli

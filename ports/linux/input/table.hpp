@@ -33,6 +33,7 @@ class Table {
   const InputOptions& options() const { return options_; }
   Notes& notes() { return notes_; }
   CellReader& cells() { return cells_; }
+  const CellReader& cells() const { return cells_; }
   const std::vector<Column>& columns() const { return columns_; }
   Names names() const;
   const std::vector<PreviewRow>& first_rows() const { return rows_; }

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "input/bins.hpp"
+#include "input/clock_watch.hpp"
 #include "input/columns.hpp"
 #include "input/readers.hpp"
 #include "support/text.hpp"

@@ -5,6 +5,7 @@
 
 #include "bitflock/counts.hpp"
 #include "bitflock/moments.hpp"
+#include "bitflock/truth.hpp"
 #include "support/text.hpp"
 
 namespace bitflock::cli {
@@ -94,6 +95,19 @@ Notes Findings::remarks() const {
   }
   remarks.insert(remarks.end(), notes.begin(), notes.end());
   return remarks;
+}
+
+Score score_against(const Findings& findings, const Truth& truth) {
+  Scorecard card;
+  for (std::size_t i = 0; i < truth.size(); ++i) card.add(findings.channels[i].group, truth[i]);
+  Score score{card.scored(), {}};
+  score.misplaced.reserve(card.misplaced());
+  for (std::uint32_t i = 0; i < truth.size(); ++i) {
+    if (truth[i] != kUnassigned && card.is_misplaced(findings.channels[i].group, truth[i])) {
+      score.misplaced.push_back(i);
+    }
+  }
+  return score;
 }
 
 std::string Members::title() const {

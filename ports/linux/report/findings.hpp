@@ -8,6 +8,7 @@
 #include "bitflock/detector.hpp"
 #include "bitflock/ising_theory.hpp"
 #include "input/sink.hpp"
+#include "input/truth_table.hpp"
 
 namespace bitflock::cli {
 
@@ -43,6 +44,8 @@ struct Findings {
   std::optional<IsingModel> couplings;
   std::optional<Score> score;
 };
+
+Score score_against(const Findings& findings, const Truth& truth);
 
 // The channels of one group or one reason to be unassigned, in input order.
 struct Members {

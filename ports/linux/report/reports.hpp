@@ -3,7 +3,6 @@
 #include <string>
 
 #include "bitflock/detector.hpp"
-#include "input/source.hpp"
 #include "report/findings.hpp"
 #include "support/json.hpp"
 #include "support/output.hpp"
@@ -20,11 +19,6 @@ void write_json(const Findings& findings, const Json& fields, Output& output);
 
 // For people, on standard error.
 void tell_summary(const Findings& findings);
-
-// Each channel's label as a number, or kUnassigned. Rows of other names, such as the header, are passed over.
-std::vector<std::uint8_t> read_truth(Source& source, const Names& names);
-// Compares with a table of names and labels.
-Score score_against(const Findings& findings, const std::string& truth_path);
 
 // The SVG picture of the detector's latest solve.
 std::string draw_plot(const Findings& findings, Detector& detector);

@@ -1,21 +1,18 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "bitflock/graph_models.hpp"
-#include "bitflock/ising_sampler.hpp"
 #include "bitflock/ising_theory.hpp"
-#include "bitflock/sensor_sampler.hpp"
 #include "support/arguments.hpp"
-#include "support/buffer.hpp"
 #include "support/error.hpp"
 
 namespace bitflock::cli {
+
+inline constexpr std::uint32_t kMaxDenseNodes = 16384;
 
 enum class Family : std::uint8_t { ising, curie_weiss, glauber, sensors, sbm, gaussian_sbm, dense_subgraph };
 
@@ -64,34 +61,5 @@ void add_family_options(Subcommand& command, Scenario& scenario);
 
 // With the defaults filled in, `sizes` included. Throws UsageError for a setting that is out of range or out of place.
 Scenario completed(Scenario scenario);
-
-// The samples of a completed scenario that is not a graph. `labels` must outlive it.
-class Stream {
- public:
-  Stream(const Scenario& scenario, const std::vector<std::uint8_t>& labels, std::uint32_t seed);
-
-  void draw(std::uint8_t* samples, std::size_t count);
-  // For sensors only.
-  void draw_levels(float* levels, std::size_t count);
-
- private:
-  template <class Sampler, class... Settings>
-  Sampler& start(const std::vector<std::uint8_t>& labels, Settings... settings);
-
-  Buffer memory_;
-  std::variant<IsingSampler, GlauberSampler, SensorSampler> sampler_;
-};
-
-// Calls take(edge) for each edge of a completed scenario that is a graph.
-template <class Take>
-void for_each_edge(const Scenario& scenario, const std::vector<std::uint8_t>& labels, std::uint32_t seed, Take take) {
-  GraphSampler sampler;
-  check(sampler.start(labels.data(), scenario.graph_model(), seed));
-  for (Edge edge; sampler.next(edge);) take(edge);
-}
-
-// The same graph as a full matrix.
-std::vector<float> dense_adjacency(const Scenario& scenario, const std::vector<std::uint8_t>& labels,
-                                   std::uint32_t seed);
 
 }  // namespace bitflock::cli

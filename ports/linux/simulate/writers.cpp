@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <string>
 
+#include "simulate/draw.hpp"
+
 namespace bitflock::cli {
 namespace {
 
@@ -48,7 +50,7 @@ void write_npy_header(const char* type, std::uint64_t rows, std::size_t columns,
   output.print("{:{}}\n", fields, kHeaderBytes - 1);
 }
 
-void write_levels(const Simulation& simulation, Stream& stream, std::size_t count, Output& output) {
+void write_levels(const Simulation& simulation, DrawnStream& stream, std::size_t count, Output& output) {
   const std::size_t channels = simulation.labels.size();
   std::vector<float> levels(count * channels);
   stream.draw_levels(levels.data(), count);
@@ -60,7 +62,7 @@ void write_levels(const Simulation& simulation, Stream& stream, std::size_t coun
   text.flush();
 }
 
-void write_bits(const Simulation& simulation, Stream& stream, std::size_t count, Output& output) {
+void write_bits(const Simulation& simulation, DrawnStream& stream, std::size_t count, Output& output) {
   const std::uint32_t channels = simulation.scenario.channel_count();
   const std::size_t row_bytes = sample_bytes(channels);
   std::vector<std::uint8_t> packed(count * row_bytes);
@@ -100,7 +102,7 @@ void write_stream(const Simulation& simulation, Output& output) {
   } else if (is_table(simulation.format)) {
     for (std::size_t i = 0; i < channels; ++i) output.print("c{}{}", i + 1, separator_after(i, simulation));
   }
-  Stream stream(simulation.scenario, simulation.labels, simulation.seed);
+  DrawnStream stream(simulation.scenario, simulation.labels, simulation.seed);
   for (std::uint64_t left = simulation.samples == 0 ? UINT64_MAX : simulation.samples; left > 0;) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(left, kChunkBytes / (channels + 1)));
     (simulation.levels ? write_levels : write_bits)(simulation, stream, count, output);

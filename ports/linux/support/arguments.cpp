@@ -57,8 +57,6 @@ Option Option::list() { return Option(option_->delimiter(',')->take_all()); }
 
 Option Option::many() { return Option(option_->expected(1, -1)->allow_extra_args()->take_all()); }
 
-bool Option::given() const { return option_->count() != 0; }
-
 void Subcommand::section(const std::string& heading) { app_->option_defaults()->group(heading); }
 
 Option Subcommand::flag(const std::string& name, bool& target, const std::string& help) {

@@ -32,7 +32,6 @@ class Option {
   Option list();
   // For a positional argument that takes all remaining words.
   Option many();
-  bool given() const;
 
  private:
   CLI::Option* option_;

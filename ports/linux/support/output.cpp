@@ -38,7 +38,7 @@ Output::Output(const std::string& path) : name_(path == "-" ? "standard output" 
   } else if (exists && !S_ISREG(existing.st_mode)) {
     file_ = std::fopen(path.c_str(), "wbe");
   } else if (!exists || access(path.c_str(), W_OK) == 0) {
-    const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    const std::filesystem::path target = place_of(path);
     target_ = target;
     temporary_ = target.parent_path() / ".bitflock-XXXXXX";
     const int descriptor = mkostemp(temporary_.data(), O_CLOEXEC);
@@ -75,10 +75,21 @@ void Output::fail() const {
   throw OutputError("cannot write {}: {}", name_, std::strerror(errno));
 }
 
-void check_output_path(const std::string& path, const std::string& input) {
-  std::error_code unknown;
-  if (std::filesystem::equivalent(path, input, unknown)) throw UsageError("{} is both the input and an output", path);
+std::string place_of(const std::string& path) {
+  if (path.empty() || path == "-") return path;
+  std::error_code nameless;  // As the pipe behind /dev/stdin is.
+  const std::filesystem::path place = std::filesystem::weakly_canonical(std::filesystem::absolute(path), nameless);
+  return nameless ? path : place.string();
+}
+
+void check_output_path(const std::string& path, std::initializer_list<std::string> others) {
+  for (const std::string& other : others) {
+    if (place_of(other) != place_of(path)) continue;
+    throw UsageError("{} is given for two purposes; each output needs a file apart from the inputs and other outputs",
+                     path == "-" ? "standard output" : path);
+  }
   // Merely opening a named pipe would end its reader.
+  std::error_code unknown;
   if (!std::filesystem::is_fifo(path, unknown)) const Output trial(path);
 }
 

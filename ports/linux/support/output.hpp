@@ -36,8 +36,11 @@ class Output {
   std::FILE* file_ = nullptr;
 };
 
-// Refuses, before any long work, a path that cannot be written or that is the file `input`.
-void check_output_path(const std::string& path, const std::string& input = "");
+// One spelling for all paths that lead to a file, which need not exist yet. "" and "-" stay as they are.
+std::string place_of(const std::string& path);
+
+// Refuses, before any long work, a path that cannot be written or that is one of `others`, which may be empty.
+void check_output_path(const std::string& path, std::initializer_list<std::string> others = {});
 
 // Writes one line to standard error, with any terminal escapes in it spelled out. Never fails.
 void tell(std::string_view line);

@@ -35,7 +35,17 @@ bool acts_on_display(std::int32_t code) {
          (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
 }
 
+std::string normalised(std::string_view text, utf8proc_uint8_t* (*form)(const utf8proc_uint8_t*)) {
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
+      form(reinterpret_cast<const utf8proc_uint8_t*>(std::string(text).c_str())), std::free);
+  return std::string(result != nullptr ? reinterpret_cast<const char*>(result.get()) : text);
+}
+
 }  // namespace
+
+bool is_ascii(std::string_view text) {
+  return std::all_of(text.begin(), text.end(), [](char c) { return (c & 0x80) == 0; });
+}
 
 bool is_utf8(std::string_view text) {
   while (!text.empty()) {
@@ -109,9 +119,19 @@ std::string xml_text(std::string_view text) {
 }
 
 std::string folded(std::string_view text) {
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
-      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(std::string(text).c_str())), std::free);
-  return std::string(result != nullptr ? reinterpret_cast<const char*>(result.get()) : text);
+  return is_ascii(text) ? ascii_lower(text) : normalised(text, utf8proc_NFKC_Casefold);
+}
+
+std::string as_it_looks(std::string_view text) {
+  std::string composed = normalised(text, utf8proc_NFC);
+  replace_all(composed, "\u00A0", " ");
+  return composed;
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+    text.replace(at, from.size(), to);
+  }
 }
 
 std::string ascii_lower(std::string_view text) {
@@ -134,6 +154,14 @@ std::string with_commas(std::uint64_t count) { return fmt::format("{}", fmt::gro
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::string listed(const std::string& noun, const std::vector<std::string>& names) {
+  constexpr std::size_t kShown = 6;
+  std::string list = noun + (names.size() == 1 ? " " : "s ");
+  for (std::size_t i = 0; i < std::min(names.size(), kShown); ++i) list += (i == 0 ? "" : ", ") + in_quotes(names[i]);
+  if (names.size() > kShown) list += fmt::format(" and {} more", names.size() - kShown);
+  return list;
 }
 
 }  // namespace bitflock::cli

@@ -11,6 +11,7 @@
 #include "bitflock/matrix.hpp"
 #include "bitflock/truth.hpp"
 #include "input/graph.hpp"
+#include "simulate/draw.hpp"
 #include "support/buffer.hpp"
 
 namespace bitflock::cli {
@@ -43,7 +44,7 @@ class Worker {
  private:
   void run_stream(const Labels& truth, std::uint32_t seed) {
     constexpr std::uint64_t kChunk = 1024;
-    Stream stream(point_.scenario, truth, seed);
+    DrawnStream stream(point_.scenario, truth, seed);
     std::vector<std::uint8_t> chunk(kChunk * sample_bytes(point_.config.channels));
     std::uint64_t pushed = 0;
     for (Tally& tally : tallies_) {
