@@ -7,6 +7,7 @@
 
 #include "bitflock/matrix.hpp"
 #include "support/owned_detector.hpp"
+#include "support/sparse_rows.hpp"
 
 namespace bitflock::test {
 
@@ -28,26 +29,16 @@ class Graph {
   }
 
   const Operator& sparse() {
-    offsets_ = {0};
-    columns_.clear();
-    values_.clear();
-    for (std::uint32_t i = 0; i < size_; ++i) {
-      for (std::uint32_t j = 0; j < size_; ++j) {
-        if (at(i, j) == 0) continue;
-        columns_.push_back(j);
-        values_.push_back(at(i, j));
-      }
-      offsets_.push_back(static_cast<std::uint32_t>(columns_.size()));
-    }
-    columns_.reserve(1);
-    must(sparse_view_.init(offsets_.data(), columns_.data(), values_.data(), size_));
+    rows_ = SparseRows(DenseMatrix(dense_.data(), size_));
+    rows_.columns.reserve(1);
+    must(sparse_view_.init(rows_.offsets.data(), rows_.columns.data(), rows_.values.data(), size_));
     return sparse_view_;
   }
 
  private:
   std::uint32_t size_;
-  std::vector<float> dense_, values_;
-  std::vector<std::uint32_t> offsets_, columns_;
+  std::vector<float> dense_;
+  SparseRows rows_;
   DenseMatrix dense_view_;
   SparseMatrix sparse_view_;
 };

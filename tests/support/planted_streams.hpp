@@ -4,24 +4,17 @@
 
 #include <cmath>
 #include <functional>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "bitflock/ising_sampler.hpp"
 #include "bitflock/sensor_sampler.hpp"
+#include "support/bits.hpp"
 #include "support/carved.hpp"
 #include "support/owned_detector.hpp"
 
 namespace bitflock::test {
-
-inline void set_bit(std::uint8_t* sample, std::uint32_t channel, bool on) {
-  const auto mask = static_cast<std::uint8_t>(1U << (channel % 8));
-  sample[channel / 8] = on ? sample[channel / 8] | mask : sample[channel / 8] & static_cast<std::uint8_t>(~mask);
-}
-
-inline bool get_bit(const std::uint8_t* sample, std::uint32_t channel) {
-  return (sample[channel / 8] >> (channel % 8) & 1) != 0;
-}
 
 class PlantedStream {
  public:
@@ -51,34 +44,28 @@ class PlantedStream {
   virtual void draw(std::uint8_t* sample) = 0;
 };
 
-class IsingStream final : public PlantedStream {
+template <class Sampler>
+class SpinStream final : public PlantedStream {
  public:
-  IsingStream(std::uint32_t size, float alpha, float beta, std::uint32_t seed)
+  SpinStream(std::uint32_t size, float alpha, float beta, std::uint32_t seed)
       : PlantedStream(planted({size / 2, size - size / 2}, seed), seed), memory_(size) {
-    must(sampler_.start(truth.data(), size, alpha, beta, seed, memory_.workspace));
+    if constexpr (std::is_same_v<Sampler, GlauberSampler>) {
+      must(sampler_.start(truth.data(), size, alpha, beta, size / 4, seed, memory_.workspace));
+    } else {
+      must(sampler_.start(truth.data(), size, alpha, beta, seed, memory_.workspace));
+    }
   }
 
  private:
   void draw(std::uint8_t* sample) override { sampler_.draw(sample); }
 
-  Carved<IsingSampler> memory_;
-  IsingSampler sampler_;
+  Carved<Sampler> memory_;
+  Sampler sampler_;
 };
 
+using IsingStream = SpinStream<IsingSampler>;
 // A quarter of the spins are redrawn between samples.
-class GlauberStream final : public PlantedStream {
- public:
-  GlauberStream(std::uint32_t size, float alpha, float beta, std::uint32_t seed)
-      : PlantedStream(planted({size / 2, size - size / 2}, seed), seed), memory_(size) {
-    must(sampler_.start(truth.data(), size, alpha, beta, size / 4, seed, memory_.workspace));
-  }
-
- private:
-  void draw(std::uint8_t* sample) override { sampler_.draw(sample); }
-
-  Carved<GlauberSampler> memory_;
-  GlauberSampler sampler_;
-};
+using GlauberStream = SpinStream<GlauberSampler>;
 
 class SensorStream : public PlantedStream {
  public:

@@ -11,6 +11,7 @@
 #include "bitflock/moments.hpp"
 #include "bitflock/random.hpp"
 #include "bitflock/snapshot.hpp"
+#include "support/bits.hpp"
 #include "support/carved.hpp"
 
 namespace bitflock::test {
@@ -21,12 +22,9 @@ struct Bits {
       : channels(channel_count), count(sample_count), bytes(sample_bytes(channels) * count) {}
 
   const std::uint8_t* at(std::uint32_t sample) const { return bytes.data() + sample * sample_bytes(channels); }
-  bool get(std::uint32_t sample, std::uint32_t channel) const {
-    return (at(sample)[channel / 8] >> channel % 8 & 1) != 0;
-  }
+  bool get(std::uint32_t sample, std::uint32_t channel) const { return get_bit(at(sample), channel); }
   void set(std::uint32_t sample, std::uint32_t channel, bool on) {
-    std::uint8_t& byte = bytes[sample * sample_bytes(channels) + channel / 8];
-    byte = static_cast<std::uint8_t>((byte & ~(1U << channel % 8)) | std::uint32_t{on} << channel % 8);
+    set_bit(&bytes[sample * sample_bytes(channels)], channel, on);
   }
 
   std::uint32_t channels;

@@ -8,6 +8,7 @@
 
 #include "bitflock/detector.hpp"
 #include "demo.hpp"
+#include "line_reader.hpp"
 
 namespace demo {
 namespace {
@@ -15,56 +16,12 @@ namespace {
 using bitflock::Status;
 
 constexpr std::uint32_t kMaxChannels = 512;
-constexpr std::size_t kMaxLineBytes = 32768;
 
 constexpr bitflock::Config config_for(std::uint32_t channels) { return {channels, 2, bitflock::Input::real}; }
 
 alignas(bitflock::kBufferAlignment) unsigned char buffer[bitflock::bytes_needed(config_for(kMaxChannels))];
 char header[kMaxLineBytes];
 char row[kMaxLineBytes];
-
-class LineReader {
- public:
-  enum class Outcome : std::uint8_t { line, end, too_long };
-
-  explicit LineReader(const board::HostFile& file) : file_(file) {}
-
-  // Copies the next line that is not blank, without its ending.
-  Outcome next(char (&line)[kMaxLineBytes]) {
-    std::size_t length = 0;
-    for (number_ = lines_ended_ + 1; fill(); ++position_) {
-      const char letter = chunk_[position_];
-      if (letter == '\n' || letter == '\r') {
-        if (length != 0) break;
-        lines_ended_ += letter == '\n';
-        number_ = lines_ended_ + 1;
-      } else {
-        if (length + 1 == kMaxLineBytes) return Outcome::too_long;
-        line[length++] = letter;
-      }
-    }
-    line[length] = '\0';
-    return length != 0 ? Outcome::line : Outcome::end;
-  }
-
-  std::uint32_t number() const { return number_; }
-
- private:
-  bool fill() {
-    if (position_ == filled_) {
-      filled_ = file_.read(chunk_, sizeof chunk_);
-      position_ = 0;
-    }
-    return filled_ != 0;
-  }
-
-  const board::HostFile& file_;
-  char chunk_[512] = {};
-  std::size_t position_ = 0;
-  std::size_t filled_ = 0;
-  std::uint32_t lines_ended_ = 0;
-  std::uint32_t number_ = 0;
-};
 
 // Ends the first cell of `rest` in place and returns it. `rest` moves on, and is null after the last cell.
 const char* take_cell(char*& rest) {
@@ -82,23 +39,61 @@ bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> sp
   return std::find(spellings.begin(), spellings.end(), cell) != spellings.end();
 }
 
+enum class Cell : std::uint8_t { missing, off, on, other };
+
+Cell meaning(std::string_view cell) {
+  if (cell.size() >= 2 && cell.front() == '"' && cell.back() == '"') cell = {cell.data() + 1, cell.size() - 2};
+  if (is_one_of(cell, {"", "NA"})) return Cell::missing;
+  if (is_one_of(cell, {"1", "+1"})) return Cell::on;
+  return is_one_of(cell, {"0", "-1"}) ? Cell::off : Cell::other;
+}
+
+int read_names(const char** names, std::uint32_t& channels) {
+  constexpr char kByteOrderMark[] = "\xEF\xBB\xBF";
+  for (char* rest = header + (std::strncmp(header, kByteOrderMark, 3) == 0 ? 3 : 0); rest != nullptr; ++channels) {
+    const char* name = take_cell(rest);
+    if (rest == nullptr && *name == '\0') break;  // A separator may end each line.
+    if (channels == kMaxChannels) return fail("the header names more than ", kMaxChannels, " channels");
+    names[channels] = name;
+  }
+  const bool named =
+      std::any_of(names, names + channels, [](const char* name) { return meaning(name) == Cell::other; });
+  return named ? 0 : fail("the first line is not a header of names");
+}
+
 int push_row(bitflock::Detector& detector, std::uint32_t line) {
   const std::uint32_t channels = detector.config().channels;
   std::uint8_t sample[bitflock::sample_bytes(kMaxChannels)] = {};
   std::uint8_t present[sizeof sample] = {};
   std::uint32_t cells = 0;
   for (char* rest = row; rest != nullptr; ++cells) {
-    const char* cell = take_cell(rest);
-    if (cells >= channels || is_one_of(cell, {"", "NA"})) continue;
-    const bool high = is_one_of(cell, {"1", "+1"});
-    if (!high && !is_one_of(cell, {"0", "-1"})) return fail("line ", line, ": cell ", cells + 1, " is not 1, 0 or -1");
+    const Cell cell = meaning(take_cell(rest));
+    if (rest == nullptr && cells == channels && cell == Cell::missing) break;
+    if (cells >= channels || cell == Cell::missing) continue;
+    if (cell == Cell::other) return fail("line ", line, ": cell ", cells + 1, " is not 1, 0 or -1");
     const auto bit = static_cast<std::uint8_t>(1U << cells % 8);
     present[cells / 8] |= bit;
-    if (high) sample[cells / 8] |= bit;
+    if (cell == Cell::on) sample[cells / 8] |= bit;
   }
   if (cells != channels) return fail("line ", line, " has ", cells, " cells, and the header ", channels);
   const Status status = detector.push(sample, 1, present);
   return status == Status::ok ? 0 : fail("line ", line, ": ", describe(status));
+}
+
+// Neither a terminal nor a spreadsheet may act on a name. Its quotes stay, since the output is CSV too.
+void print_name(const char* name) {
+  if (*name == '"') {
+    board::print("\"");
+    ++name;
+  }
+  if (std::strspn(name + std::strspn(name, " "), "=+-@") != 0) board::print("'");
+  for (; *name != '\0'; ++name) {
+    const auto byte = static_cast<unsigned char>(*name);
+    const bool c1_control = byte == 0xC2 && (name[1] & 0xE0) == 0x80;
+    const char shown[] = {byte < 0x20 || byte == 0x7F || c1_control ? '?' : *name, '\0'};
+    board::print(shown);
+    name += c1_control;
+  }
 }
 
 void print_groups(const bitflock::Detector& detector, const char* const* names) {
@@ -106,7 +101,8 @@ void print_groups(const bitflock::Detector& detector, const char* const* names) 
   board::print("name,group\n");
   for (std::uint32_t channel = 0; channel < detector.config().channels; ++channel) {
     const std::uint32_t group = detector.channel(channel).group;
-    board::print(names[channel], ",");
+    print_name(names[channel]);
+    board::print(",");
     if (group != bitflock::kUnassigned && verdict != bitflock::Verdict::none) board::print(group);
     board::print("\n");
   }
@@ -125,12 +121,8 @@ int detect_in_table(const char* path) {
   LineReader::Outcome outcome = lines.next(header);
   if (outcome == LineReader::Outcome::end) return fail(path, " is empty");
   if (outcome == LineReader::Outcome::line) {
-    constexpr char kByteOrderMark[] = "\xEF\xBB\xBF";
     std::uint32_t channels = 0;
-    for (char* rest = header + (std::strncmp(header, kByteOrderMark, 3) == 0 ? 3 : 0); rest != nullptr; ++channels) {
-      if (channels == kMaxChannels) return fail("the header names more than ", kMaxChannels, " channels");
-      names[channels] = take_cell(rest);
-    }
+    if (read_names(names, channels) != 0) return 1;
     const Status status = detector.init(config_for(channels), buffer, sizeof buffer);
     if (status != Status::ok) return fail("line ", lines.number(), ": ", describe(status));
     while ((outcome = lines.next(row)) == LineReader::Outcome::line) {
