@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import select
 import signal
 import struct
@@ -34,13 +35,13 @@ class WatchTest(CommandTest):
             self.addCleanup(os.close, end)
         return ends
 
-    def read_until(self, descriptor: int, wanted: str) -> str:
+    def read_until(self, descriptor: int, pattern: str) -> str:
         seen = bytearray()
 
         def arrived() -> bool:
             while select.select([descriptor], [], [], 0)[0] and (more := os.read(descriptor, 65536)):
                 seen.extend(more)
-            return wanted.encode() in seen
+            return re.search(pattern.encode(), seen, re.DOTALL) is not None
 
         self.wait_for(arrived)
         return seen.decode(errors="replace")
@@ -129,7 +130,7 @@ class Terminals(WatchTest):
         fcntl.ioctl(output, termios.TIOCSWINSZ, struct.pack("HHHH", 30, 100, 0, 0))
         process = self.start("watch", stdout=output)
         self.feed(process, table(BITS, ["\x1b]0;pwned\x07", *NAMES[1:]]))
-        view = self.read_until(screen, "from 300 samples") + self.read_until(screen, "")
+        view = self.read_until(screen, "from 300 samples.*Ctrl-C stops")
         for part in "settled", "group 1: 4 channels", "hotel", "▀", "\\x1b]0;pwned":
             self.assertIn(part, view)
         self.assertNotIn("\x1b]", view)
