@@ -38,7 +38,7 @@ class Arena {
  private:
   // Larger machines start every array on a cache line. The padding is always paid in full, so that the size does not
   // depend on the buffer's address.
-  [[gnu::noinline]] constexpr unsigned char* take_bytes(std::uint64_t bytes) {
+  constexpr unsigned char* take_bytes(std::uint64_t bytes) {
     constexpr std::size_t kLine = kMicrocontroller ? 0 : 64;
     const std::uint64_t offset = used_;
     used_ += ((bytes + kBufferAlignment - 1) & ~std::uint64_t{kBufferAlignment - 1}) + kLine;

@@ -2,20 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "bitflock/accumulator.hpp"
 #include "bitflock/arena.hpp"
 #include "bitflock/config.hpp"
-#include "bitflock/detail/detector_memory.hpp"
+#include "bitflock/detail/pipeline.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/result.hpp"
 
 namespace bitflock {
 
 class SampleQueue;
-namespace detail {
-class Engine;
-}
 
 // ok, too_large (more channels than the input or the method takes) or bad_config.
 constexpr Status check(const Config& config) {
@@ -44,7 +42,9 @@ constexpr Status check(const Config& config) {
 // The size of a Detector's buffer; 0 if check() refuses the configuration.
 constexpr std::uint64_t bytes_needed(const Config& config) {
   Arena counter;
-  if (check(config) == Status::ok) detail::DetectorMemory::carve(counter, config, detail::stages_for(config));
+  if (check(config) == Status::ok) {
+    detail::DetectorMemory::carve(counter, config, detail::part_bytes(config, detail::parts_for(config)));
+  }
   return counter.used();
 }
 
@@ -67,18 +67,27 @@ struct Residual {
 // move. Call it from one thread or task, and never from an interrupt: SampleQueue is for that.
 class Detector {
  public:
-  // Links only the stages that `config` uses.
+  // Links only the stages that `config` uses. Flattened, so that the compiler divides the buffer.
   template <const Config& config>
-  Status init(Storage<config>& storage) {
-    static constexpr detail::Stages kStages = detail::stages_for(config);
-    return build(config, kStages, storage.bytes, sizeof storage.bytes);
+  [[gnu::flatten]] Status init(Storage<config>& storage) {
+    constexpr detail::Parts kParts = detail::parts_for(config);
+    constexpr detail::PartBytes kBytes = detail::part_bytes(config, kParts);
+    static constexpr detail::Pipeline kPipeline = detail::pipeline_for(config, kParts);
+    Arena arena(storage.bytes);
+    const auto memory = detail::DetectorMemory::carve(arena, config, kBytes);
+    scene_ = &detail::set_scene(config, kPipeline, memory);
+    if constexpr (config.input != Input::graph) {
+      using Stream = std::conditional_t<config.input == Input::binary, detail::CountMemory, detail::MomentMemory>;
+      detail::open_stream<Stream>(*scene_, config, memory.source);
+    }
+    return Status::ok;
   }
   // For sizes known at run time. Links every stage.
   Status init(const Config& config, void* buffer, std::size_t bytes) {
-    return init(config, detail::stages_for(config), buffer, bytes);
+    return init(config, detail::parts_for(config), buffer, bytes);
   }
-  // Links only the stages named, which must be those of detail::stages_for(config). The C API goes through this.
-  Status init(const Config& config, const detail::Stages& stages, void* buffer, std::size_t bytes);
+  // Links only the parts named, which must be those of detail::parts_for(config). The C API goes through this.
+  Status init(const Config& config, const detail::Parts& parts, void* buffer, std::size_t bytes);
 
   // Adds `count` packed samples that lie back to back. `present` (Input::real) is packed alike, with 0 for missing.
   Status push(const std::uint8_t* samples, std::size_t count = 1, const std::uint8_t* present = nullptr);
@@ -111,9 +120,7 @@ class Detector {
   Status residual(Residual& residual);
 
  private:
-  Status build(const Config& config, const detail::Stages& stages, void* buffer, std::size_t bytes);
-
-  detail::Engine* engine_ = nullptr;
+  detail::Scene* scene_ = nullptr;
   Fault fault_;
 };
 

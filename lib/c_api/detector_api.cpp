@@ -6,7 +6,7 @@ using namespace bitflock::c_api;
 // `parts` holds this stage alone.
 struct bitflock_stage {
   std::uint32_t bit;
-  detail::Stages parts;
+  detail::Parts parts;
 };
 
 namespace {
@@ -17,9 +17,7 @@ constexpr std::uint32_t kGeneralSdpBit = 1U << 7;
 constexpr std::uint32_t bit_of(Input input) { return 1U << static_cast<std::uint32_t>(input); }
 constexpr std::uint32_t bit_of(Method method) { return 8U << static_cast<std::uint32_t>(method); }
 
-constexpr bitflock_stage model_stage(Method method) {
-  return {bit_of(method), {{}, {}, detail::kModelSplit, Estimator::entry(method)}};
-}
+constexpr bitflock_stage model_stage(Method method) { return {bit_of(method), {{}, {}, detail::model_split(method)}}; }
 
 std::uint32_t needed_stages(const Config& config) {
   const std::uint32_t split = config.model != Model::general ? bit_of(config.method)
@@ -92,15 +90,14 @@ bitflock_status bitflock_init(bitflock_detector* detector, const bitflock_config
   if (status != Status::ok) return to_c(status);
 
   std::uint32_t missing = needed_stages(settings);
-  detail::Stages chosen;
+  detail::Parts chosen;
   for (; *stages != nullptr; ++stages) {
     if ((missing & (*stages)->bit) == 0) continue;
     missing &= ~(*stages)->bit;
-    const detail::Stages& parts = (*stages)->parts;
-    if (parts.source.function != nullptr) chosen.source = parts.source;
-    if (parts.polarity.function != nullptr) chosen.polarity = parts.polarity;
-    if (parts.split.function != nullptr) chosen.split = parts.split;
-    if (parts.estimator != nullptr) chosen.estimator = parts.estimator;
+    const detail::Parts& parts = (*stages)->parts;
+    if (parts.source.bytes != nullptr) chosen.source = parts.source;
+    if (parts.polarity.bytes != nullptr) chosen.polarity = parts.polarity;
+    if (parts.split.bytes != nullptr) chosen.split = parts.split;
   }
   return missing != 0 ? BITFLOCK_BAD_CONFIG : to_c(inside<Detector>(detector).init(settings, chosen, buffer, bytes));
 }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <new>
 
+#include "detect/graph_view.hpp"
+#include "detect/group_table.hpp"
+#include "detect/job.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -13,47 +15,46 @@ namespace {
 
 constexpr std::uint32_t kFitSweeps = 10;
 
-}  // namespace
+// A graph's noise is in its edges. The test for groups is the Bethe Hessian, in a form that takes any weights, on what
+// is left once the nodes' degrees are accounted for.
+class GraphSource {
+ public:
+  GraphSource(Scene& scene, const GraphMemory& memory) : scene_(scene), view_(*scene.graph, memory.diagonal) {}
 
-Source* make_graph_source(Scene& scene, void* memory) {
-  static_assert(sizeof(GraphSource) <= sizeof(GraphMemory::Object));
-  Arena arena(memory);
-  const GraphMemory carved = GraphMemory::carve(arena, scene.config);
-  return new (carved.object) GraphSource(scene, carved.diagonal);
-}
+  // Sets the scene's matrix, and labels each node 0 or with the reason why it takes no part.
+  bool run(Budget& budget);
+  // Where kEveryone shows no groups, it looks for groups that avoid each other, and for those negates the matrix.
+  bool test(std::uint32_t group, Budget& budget, float& evidence);
+  // The test itself, on the matrix as it stands.
+  bool look(std::uint32_t group, Budget& budget, float& evidence);
 
-std::uint32_t GraphView::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
-  cursor = wanted == nullptr ? graph->multiply(x, y, cursor, budget) : multiply_wanted(x[0], y[0], cursor, budget);
-  for (std::uint32_t vector = 0; cursor == 0 && (has_loops || factor != 1) && vector < x.width; ++vector) {
-    for (std::uint32_t i = 0; i < size_; ++i) y[vector][i] = factor * (y[vector][i] - diagonal[i] * x[vector][i]);
-    budget.spend(2 * kernels::pass_cost(size_));
-  }
-  return cursor;
-}
+ private:
+  std::uint32_t survey(std::uint32_t node);
+  void start_fit(std::uint32_t group);
+  void improve_fit();
+  std::uint32_t measure_row(std::uint32_t node);
+  void start_search();
 
-std::uint32_t GraphView::multiply_wanted(const float* x, float* y, std::uint32_t index, Budget& budget) const {
-  do {
-    const Row row = wanted[index] != 0 ? graph->row(index, row_scratch) : Row{};
-    y[index] = row.count != 0 ? kernels::dot(row, x) : 0;
-    budget.spend(2 * kernels::pass_cost(row.count));
-  } while (++index < size_ && !budget.empty());
-  return index < size_ ? index : 0;
-}
+  Scene& scene_;
+  GraphView view_;
+  ResumePoint resume_ = 0, look_resume_ = 0;
+  bool by_degree_ = false;  // Expected weights follow the degrees, and not just the mean.
+  std::uint32_t index_ = 0;
+  float evenness_ = 0;  // The smallest weight over the largest, squared.
+  float members_ = 0;
+  float sign_ = 1;  // Of the expected weights.
+  float avoidance_ = 0;
+  struct Sums {
+    float smallest, largest, weight, size;  // Of the caller's entries.
+    float expected2, expected4;             // Powers of the fitted gains.
+    float variance;                         // Of each row's residual.
+    float fourth_power, magnitude;          // Of all residuals; and the squared entries themselves.
+  } sums_ = {};
+};
 
-Row GraphView::row(std::uint32_t index, float* scratch) const {
-  const Row row = graph->row(index, scratch);
-  if (factor == 1 && !has_loops) return row;
-  for (std::uint32_t entry = 0; entry < row.count; ++entry) {
-    scratch[entry] = row.column(entry) == index ? 0 : factor * row.values[entry];
-  }
-  return {scratch, row.columns, row.count};
-}
-
-bool GraphSource::prepare(Budget& budget) {
+bool GraphSource::run(Budget& budget) {
   BITFLOCK_BEGIN(resume_);
-  sums_ = {};
   sums_.smallest = kLargestEntry;
-  view_.has_loops = false;
   for (index_ = 0; index_ < scene_.size(); ++index_) BITFLOCK_SPEND(survey(index_));
   // Fourth powers of the entries must stay in range.
   view_.factor = sums_.largest > 1e-36F ? 1 / sums_.largest : 1;
@@ -84,7 +85,7 @@ std::uint32_t GraphSource::survey(std::uint32_t node) {
   sums_.size += size / static_cast<float>(scene_.size());
   // A named model fixes the groups' sizes, so there every node needs a place.
   const bool takes_part = largest != 0 || scene_.named_model();
-  scene_.labels[node] = takes_part ? 0 : label_for(Reason::no_edges);
+  scene_.memory.labels[node] = takes_part ? 0 : label_for(Reason::no_edges);
   scene_.result.assigned += takes_part ? 1 : 0;
   return row_cost(row);
 }
@@ -110,9 +111,9 @@ bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
   BITFLOCK_BEGIN(look_resume_);
   for (index_ = 0; index_ < size; ++index_) scene_.memory.scale[index_] = scene_.in_group(index_, group) ? 1 : 0;
   view_.wanted = group != kEveryone ? scene_.memory.scale : nullptr;
-  view_.row_scratch = scene_.vector(1);
+  view_.row_scratch = scene_.memory.gains[1];
   BITFLOCK_SPEND(2 * pass);
-  BITFLOCK_AWAIT(scene_.multiply(scene_.memory.scale, scene_.pattern(), budget));
+  BITFLOCK_AWAIT(scene_.multiply(scene_.memory.scale));
   BITFLOCK_SPEND(6 * pass);
   start_fit(group);
   for (index_ = 0; by_degree_ && index_ < kFitSweeps; ++index_) {
@@ -120,10 +121,10 @@ bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
     improve_fit();
   }
   BITFLOCK_SPEND(3 * pass);
-  kernels::multiply_each(scene_.pattern(), scene_.vector(0), scene_.vector(0), size);
+  kernels::multiply_each(scene_.memory.pattern, scene_.memory.gains[0], scene_.memory.gains[0], size);
   sums_ = {};
-  sums_.expected2 = kernels::sum(scene_.pattern(), size);
-  sums_.expected4 = kernels::dot(scene_.pattern(), scene_.pattern(), size);
+  sums_.expected2 = kernels::sum(scene_.memory.pattern, size);
+  sums_.expected4 = kernels::dot(scene_.memory.pattern, scene_.memory.pattern, size);
   for (index_ = 0; index_ < size; ++index_) BITFLOCK_SPEND(measure_row(index_));
   evidence = 0;
   if (!(sums_.variance > 1e-6F * sums_.magnitude)) BITFLOCK_FINISH;  // The fit is exact but for rounding.
@@ -134,21 +135,22 @@ bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
   BITFLOCK_END;
 }
 
-// The expected weight of an edge is sign_ g_i g_j. The pattern holds the degrees, and the pool's first vector g.
+// The expected weight of an edge is sign_ g_i g_j. The pattern holds the degrees, and the first gains g.
 void GraphSource::start_fit(std::uint32_t group) {
   const std::uint32_t size = scene_.size();
-  float* degrees = scene_.pattern();
+  float* degrees = scene_.memory.pattern;
   kernels::multiply_each(degrees, degrees, scene_.memory.scale, size);
   members_ = static_cast<float>(scene_.count_members(group));
   const float total = kernels::sum(degrees, size);
   sign_ = total < 0 ? -1 : 1;
-  kernels::scale(scene_.vector(0), square_root(sign_ * total / (members_ * (members_ - 1))), scene_.memory.scale, size);
+  kernels::scale(scene_.memory.gains[0], square_root(sign_ * total / (members_ * (members_ - 1))), scene_.memory.scale,
+                 size);
 }
 
 // Moves g towards giving each node its degree without a loop: g_i (sum g - g_i) = degree_i.
 void GraphSource::improve_fit() {
-  float* gains = scene_.vector(0);
-  const float *degrees = scene_.pattern(), total = kernels::sum(gains, scene_.size());
+  float* gains = scene_.memory.gains[0];
+  const float *degrees = scene_.memory.pattern, total = kernels::sum(gains, scene_.size());
   for (std::uint32_t i = 0; i < scene_.size(); ++i) {
     gains[i] = 0.5F * (gains[i] + std::max(sign_ * degrees[i], 0.0F) / std::max(total - gains[i], 1e-12F));
   }
@@ -158,8 +160,8 @@ void GraphSource::improve_fit() {
 std::uint32_t GraphSource::measure_row(std::uint32_t node) {
   scene_.memory.diagonal[node] = 0;
   if (scene_.memory.scale[node] == 0) return 20;
-  const Row row = scene_.row(node);
-  const float *gains = scene_.vector(0), gain = sign_ * gains[node], gain2 = gain * gain;
+  const Row row = scene_.read(node);
+  const float *gains = scene_.memory.gains[0], gain = sign_ * gains[node], gain2 = gain * gain;
   float second = gain2 * (sums_.expected2 - gain2), fourth = square(gain2) * (sums_.expected4 - square(gain2));
   const float magnitude = second;
   for (std::uint32_t entry = 0; entry < row.count; ++entry) {
@@ -175,7 +177,7 @@ std::uint32_t GraphSource::measure_row(std::uint32_t node) {
   sums_.fourth_power += std::max(fourth, 0.0F);
   sums_.magnitude += magnitude;
   sums_.variance += second;
-  return row_cost(row);
+  return 60;
 }
 
 // With q each row's variance and r^2 the rate at which it spreads along paths, noise keeps the eigenvalues of
@@ -187,12 +189,39 @@ void GraphSource::start_search() {
   const float step = evenness_ * sums_.fourth_power / sums_.variance;
   const float radius =
       square_root(std::max(kernels::dot(diagonal, diagonal, size) / kernels::sum(diagonal, size) - step, step));
-  for (std::uint32_t i = 0; i < size; ++i) diagonal[i] = sign_ * square(scene_.vector(0)[i]) - diagonal[i] / radius;
+  for (std::uint32_t i = 0; i < size; ++i)
+    diagonal[i] = sign_ * square(scene_.memory.gains[0][i]) - diagonal[i] / radius;
   // The Tracy-Widom quantile for a single look, with a little more for graphs too sparse to follow that law closely.
   const float spread = exponential(logarithm(0.8F * scene_.surprise / members_) * (2.0F / 3));
   scene_.noise_edge = radius * (1.02F + spread) - step / radius;
   scene_.noise_offset = radius + step / radius;
   scene_.start_pattern_search(1, -sign_, scene_.noise_edge + 0.1F * radius);
+}
+
+}  // namespace
+
+bool survey_graph(Scene& scene) { return run_job<GraphSource, GraphMemory>(scene, scene.memory.source); }
+
+bool test_graph(Scene& scene, std::uint32_t group, float& evidence) {
+  return object_in<GraphSource>(scene.memory.source).test(group, scene.budget, evidence);
+}
+
+void retest_graph(Scene& scene) {
+  object_in<GraphSource>(scene.memory.source).look(kEveryone, scene.budget, scene.evidence);
+}
+
+// A node's affinities with two groups are independent. Their unit is what is left of the row's variance, per entry,
+// once the groups explain what they can.
+float graph_noise(Scene& scene, const Row& row, std::uint32_t /*channel*/) {
+  float explained = 0;
+  for (Group& group : groups_of(scene)) {
+    if (!group.usable) continue;
+    group.variance = 1 / group.others;
+    explained += square(group.affinity) * group.others;
+  }
+  // A perfect fit to little data is luck: the floor is two entries' worth.
+  const float nodes = scene.margins.channels, all = kernels::dot(row.values, row.values, row.count);
+  return (larger(all - explained, 0) + 2 * all / nodes) / nodes;
 }
 
 }  // namespace bitflock::detail

@@ -1,100 +1,109 @@
 #include "detect/group_table.hpp"
 
+#include <cstring>
+
 #include "kernels/label_sums.hpp"
-#include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
 namespace {
 
-constexpr std::uint8_t kMaxSweeps = 16;
+static_assert(sizeof(Group) <= kGroupBytes && sizeof(GroupPair) <= 16);
+
+constexpr std::uint8_t kMaxRefiningSweeps = 16;
 // Without one member, a group of this size or less says too little about its own signal.
 constexpr float kSmallGroup = 3;
 
+Row sum_row(Scene& scene, std::uint32_t channel) {
+  const Row row = scene.read(channel);
+  kernels::sum_by_label(row, scene.memory.labels, scene.memory.sums, scene.groups);
+  return row;
+}
+
+// Changes a group's size by `members`, and its totals by `share` times the sums of the row last read.
+void join(const Scene& scene, Group& group, float members, float share) {
+  group.size += members;
+  group.usable = group.size >= 2;
+  for (const Group& other : groups_of(scene)) {
+    const Precise added = precise(share * scene.memory.sums[other.index]);
+    group.with[other.index].total += added;
+    other.with[group.index].total += added;
+  }
+}
+
+void reconsider(Scene& scene, std::uint32_t channel) {
+  Group &own = group_of(scene, channel), *best = &own;
+  if (own.size <= kSmallGroup) return;
+  focus(scene, channel);
+  for (Group& group : groups_of(scene)) {
+    if (group.usable && group.score > best->score) best = &group;
+  }
+  if (best == &own) return;
+  join(scene, own, -1, -1);
+  join(scene, *best, 1, 1);
+  scene.memory.labels[channel] = best->index;
+  ++scene.changes;
+}
+
 }  // namespace
 
-bool GroupTable::build(Scene& scene, bool refine, Budget& budget) {
-  BITFLOCK_BEGIN(resume_);
-  scene_ = &scene;
-  kernels::fill(sizes(), 0, (3 + 2 * scene.groups) * scene.groups);
-  for (channel_ = 0; channel_ < scene.size(); ++channel_) {
-    if (scene.assigned(channel_)) BITFLOCK_SPEND(count(channel_));
+void clear_table(Scene& scene) {
+  const std::uint32_t most = scene.config.groups;
+  auto* group = static_cast<Group*>(std::memset(scene.memory.tables, 0, DetectorMemory::table_bytes(most)));
+  auto* pairs = reinterpret_cast<GroupPair*>(group + most);
+  for (std::uint32_t index = 0; index < scene.groups; ++index, ++group, pairs += most) {
+    group->with = pairs;
+    group->index = static_cast<std::uint8_t>(index);
   }
-  for (sweep_ = 0; refine && sweep_ < kMaxSweeps; ++sweep_) {
-    moves_ = 0;
-    for (channel_ = 0; channel_ < scene.size(); ++channel_) {
-      if (scene.assigned(channel_)) BITFLOCK_SPEND(reconsider(channel_));
+  scene.groups_end = group;
+}
+
+// Each entry is met from both its ends.
+void count_channel(Scene& scene, std::uint32_t channel) {
+  sum_row(scene, channel);
+  join(scene, group_of(scene, channel), 1, 0.5F);
+}
+
+Row focus(Scene& scene, std::uint32_t channel) {
+  const Row row = sum_row(scene, channel);
+  const Group& own = group_of(scene, channel);
+  const float left_out = own.size > kSmallGroup ? 1 : 0, rest = own.size - left_out;
+  bool plain = scene.named_model();
+  for (Group& group : groups_of(scene)) {
+    if (!group.usable) continue;
+    const float sum = scene.memory.sums[group.index];
+    const float total = static_cast<float>(own.with[group.index].total) - left_out * sum;
+    if (&group == &own) {
+      group.others = group.size - 1;
+      group.within = group.across = (total - left_out * sum) / (rest * (rest - 1));
+    } else {
+      group.others = group.size;
+      group.across = total / (rest * group.size);
+      group.within = static_cast<float>(group.with[group.index].total) / (group.size * (group.size - 1));
     }
-    if (moves_ <= scene.size() / 4096) break;  // In a huge graph, a few ties never rest.
+    group.affinity = sum / group.others;
+    if (!(group.within > 1e-20F)) plain = true;
   }
+  for (Group& group : groups_of(scene)) {
+    group.weight = plain || !group.usable ? 1 : 1 / square_root(group.within);
+    group.score = group.weight * group.affinity;
+  }
+  return row;
+}
+
+// With config.refine, it then moves each channel to the group that it scores best with, until none moves.
+bool tabulate(Scene& scene) {
+  BITFLOCK_BEGIN(scene.resume);
+  clear_table(scene);
+  BITFLOCK_AWAIT(scene.visit(count_channel, kEveryone, focus_cost(scene)));
+  if (scene.named_model() || !scene.config.refine) BITFLOCK_FINISH;
+  scene.round = kMaxRefiningSweeps;
+  do {
+    scene.changes = 0;
+    BITFLOCK_AWAIT(scene.visit(reconsider, kEveryone, focus_cost(scene)));
+  } while (scene.changes > scene.size() / 4096 && --scene.round != 0);  // In a huge graph, a few ties never rest.
   BITFLOCK_END;
-}
-
-Row GroupTable::read(std::uint32_t channel) {
-  const Row row = scene_->row(channel);
-  kernels::sum_by_label(row, scene_->labels, sums(), scene_->groups);
-  own_ = scene_->labels[channel];
-  return row;
-}
-
-Row GroupTable::focus(std::uint32_t channel) {
-  const Row row = read(channel);
-  bool plain = scene_->named_model();
-  for (std::uint32_t group = 0; group < scene_->groups; ++group) {
-    const float within = usable(group) ? mean(group, group) : 1;
-    plain |= !(within > 1e-20F);
-    weights()[group] = plain ? 1 : 1 / square_root(within);
-  }
-  if (plain) kernels::fill(weights(), 1, scene_->groups);
-  return row;
-}
-
-float GroupTable::mean(std::uint32_t first, std::uint32_t second) const {
-  const float same = first == second ? 1 : 0;
-  float sum = *total(first, second);
-  if (size(own_) <= kSmallGroup) return sum / (size(first) * (size(second) - same));
-  if (first == own_) sum -= sums()[second];
-  if (second == own_) sum -= sums()[first];
-  return sum / (others(first) * (others(second) - same));
-}
-
-void GroupTable::add(std::uint32_t first, std::uint32_t second, float value) const {
-  float* sum = total(first, second);
-  const float addend = value + sum[1], next = sum[0] + addend;
-  sum[1] = addend - (next - sum[0]);
-  sum[0] = next;
-}
-
-// Adds the channel in focus to a group, or with sign -1 takes it out.
-void GroupTable::join(std::uint32_t group, float sign) const {
-  sizes()[group] += sign;
-  for (std::uint32_t other = 0; other < scene_->groups; ++other) {
-    add(group, other, sign * sums()[other]);
-    add(other, group, sign * sums()[other]);
-  }
-}
-
-std::uint32_t GroupTable::count(std::uint32_t channel) {
-  const Row row = read(channel);
-  sizes()[own_] += 1;
-  for (std::uint32_t other = 0; other < scene_->groups; ++other) add(own_, other, sums()[other]);
-  return row_cost(row) + 30 * scene_->groups;
-}
-
-std::uint32_t GroupTable::reconsider(std::uint32_t channel) {
-  const Row row = focus(channel);
-  std::uint8_t best = own_;
-  for (std::uint32_t group = 0; size(own_) > kSmallGroup && group < scene_->groups; ++group) {
-    if (usable(group) && score(group) > score(best)) best = static_cast<std::uint8_t>(group);
-  }
-  if (best != own_) {
-    join(own_, -1);
-    join(best, 1);
-    scene_->labels[channel] = best;
-    ++moves_;
-  }
-  return row_cost(row) + 200 * scene_->groups;
 }
 
 }  // namespace bitflock::detail

@@ -1,56 +1,58 @@
 #pragma once
 
+// The mean entry within and between groups, and how one channel at a time, the one in focus, relates to each group.
+
 #include "detect/scene.hpp"
 
 namespace bitflock::detail {
 
-// The mean entry within and between groups, and how one channel at a time, the one in focus, relates to each group.
-// It lives in the scene's tables.
-class GroupTable {
- public:
-  // Counts the scene's labels afresh. With `refine`, it then moves each channel to the group that it scores best with,
-  // until none moves.
-  bool build(Scene& scene, bool refine, Budget& budget);
-
-  // Reads an assigned channel's row, and returns it.
-  Row focus(std::uint32_t channel);
-
-  float size(std::uint32_t group) const { return sizes()[group]; }
-  // A group needs two members to have a signal of its own.
-  bool usable(std::uint32_t group) const { return size(group) >= 2; }
-
-  // The rest leave out the channel in focus, and need usable groups.
-  float others(std::uint32_t group) const { return size(group) - (group == own_ ? 1.0F : 0.0F); }
-  float mean(std::uint32_t first, std::uint32_t second) const;
-  // The channel's mean entry with a group.
-  float affinity(std::uint32_t group) const { return sums()[group] / others(group); }
-  // One over the root of the group's own mean, which turns an affinity into a correlation with the group's signal.
-  // It is 1 under a named model, or if some group's mean is not positive.
-  float weight(std::uint32_t group) const { return weights()[group]; }
-  float score(std::uint32_t group) const { return weight(group) * affinity(group); }
-
-  // groups^2 + 2 groups numbers that the table does not use.
-  float* spare() const { return sizes() + (3 + 2 * scene_->groups) * scene_->groups; }
-
- private:
-  float* sizes() const { return scene_->memory.tables; }
-  float* sums() const { return sizes() + scene_->groups; }
-  float* weights() const { return sums() + scene_->groups; }
-  // A compensated sum, since a large graph has more edges than a float counts: the total and what it has lost.
-  float* total(std::uint32_t first, std::uint32_t second) const {
-    return weights() + (1 + 2 * first) * scene_->groups + 2 * second;
-  }
-  Row read(std::uint32_t channel);
-  void add(std::uint32_t first, std::uint32_t second, float value) const;
-  void join(std::uint32_t group, float sign) const;
-  std::uint32_t count(std::uint32_t channel);
-  std::uint32_t reconsider(std::uint32_t channel);
-
-  Scene* scene_ = nullptr;
-  ResumePoint resume_ = 0;
-  std::uint8_t own_ = 0;
-  std::uint8_t sweep_ = 0;
-  std::uint32_t channel_ = 0, moves_ = 0;
+struct GroupPair {
+  Precise total;          // Of the entries between the two. A large graph has more edges than a float counts.
+  float separation;       // The margins of the first group's members against the second, added up.
+  std::uint32_t overlap;  // The first group's members whose group number was the second.
 };
+
+struct alignas(GroupPair) Group {
+  GroupPair* with;  // One for each group.
+  std::uint8_t index;
+  std::uint8_t number;     // As published.
+  std::uint8_t seniority;  // Higher for an earlier first channel; 0 for a group that needs no number.
+  bool usable;             // A group needs two members to have a signal of its own.
+  float size;
+  // These leave out the channel in focus, and are set only for usable groups.
+  float others;    // Members.
+  float affinity;  // The channel's mean entry with them.
+  float within;    // Their mean entry with each other.
+  float across;    // And with the channel's own group.
+  // One over the root of `within`, which turns an affinity into a correlation with the group's signal. It is 1 under a
+  // named model, or if some group's mean is not positive.
+  float weight;
+  float score;  // weight * affinity
+  // Of the affinity, and of it with the affinity to the channel's own group. See Noise.
+  float variance, covariance;
+  float lead_by_score, score_squared;  // Added up over the members.
+  float polarity;                      // Their signs, added up.
+};
+
+struct Groups {
+  Group *first, *last;
+
+  Group* begin() const { return first; }
+  Group* end() const { return last; }
+  Group& operator[](std::uint32_t index) const { return first[index]; }
+};
+
+inline Groups groups_of(const Scene& scene) { return {static_cast<Group*>(scene.memory.tables), scene.groups_end}; }
+inline Group& group_of(const Scene& scene, std::uint32_t channel) {
+  return groups_of(scene)[scene.memory.labels[channel]];
+}
+
+// Counting the scene's labels afresh is clear_table() and then a visit of kEveryone by count_channel().
+void clear_table(Scene& scene);
+Scene::Visitor count_channel;
+inline std::uint32_t focus_cost(const Scene& scene) { return 256 * scene.groups; }
+
+// Reads an assigned channel's row, and returns it.
+Row focus(Scene& scene, std::uint32_t channel);
 
 }  // namespace bitflock::detail

@@ -15,11 +15,17 @@ template <class Object, class Memory>
   new (memory.object) Object(scene, memory);
 }
 
-// The body of a Job whose state is an `Object`, which comes first in its memory.
+template <class Object>
+Object& object_in(void* buffer) {
+  return *std::launder(static_cast<Object*>(buffer));
+}
+
+// The body of a stage whose state is an `Object` in a part's memory.
 template <class Object, class Memory>
-bool run_job(Scene& scene, void* buffer, bool first, Budget& budget) {
-  if (first) begin_job<Object, Memory>(scene, buffer);
-  return std::launder(static_cast<Object*>(buffer))->run(budget);
+bool run_job(Scene& scene, void* buffer) {
+  if (!scene.job_begun) begin_job<Object, Memory>(scene, buffer);
+  scene.job_begun = !object_in<Object>(buffer).run(scene.budget);
+  return !scene.job_begun;
 }
 
 }  // namespace bitflock::detail

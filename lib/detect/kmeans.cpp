@@ -1,7 +1,10 @@
-#include "detect/kmeans.hpp"
+// Labels the assigned channels by the best of several seeded k-means runs on their points. Where fewer than
+// scene.groups points differ, the last groups stay empty.
 
-#include <algorithm>
+#include <cstring>
 
+#include "bitflock/random.hpp"
+#include "detect/scene.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -9,7 +12,7 @@
 namespace bitflock::detail {
 namespace {
 
-constexpr std::uint32_t kMaxIterations = 30;
+constexpr std::uint8_t kMaxIterations = 30;
 // The runs see at most about this many channels; only the last pass sees all.
 constexpr std::uint32_t kSample = 32768;
 // Once there are two groups, points closer than this squared distance are taken to differ by rounding alone.
@@ -19,98 +22,99 @@ constexpr float kSamePoint = 4e-3F;  // Products are in 16-bit integers there.
 constexpr float kSamePoint = 2e-5F;
 #endif
 
-}  // namespace
-
-bool KMeans::run(Scene& scene, std::uint32_t dimensions, Budget& budget) {
-  const std::uint32_t size = scene.size(), step = (size / kSample) | 1, table = scene.groups * dimensions;
-  BITFLOCK_BEGIN(resume_);
-  dimensions_ = static_cast<std::uint8_t>(dimensions);
-  points_ = scene.memory.pool;
-  centres_ = scene.memory.tables;
-  random_ = Random(scene.config.seed);
-  best_cost_ = 3e38F;
-  repeats_ = 0;
-  // A result that comes up again and again is the best one.
-  for (attempt_ = 0; attempt_ < 8 + 2 * scene.groups && repeats_ < 3; ++attempt_) {
-    // k-means++: each centre is a point drawn by its squared distance from the centres so far.
-    for (count_ = 0; count_ < scene.groups; ++count_) {
-      cost_ = 0;
-      for (channel_ = 0; channel_ < size; channel_ += step) {
-        BITFLOCK_SPEND(distance_cost() + 60);
-        if (scene.assigned(channel_)) offer(scene, channel_);
-      }
-      if (cost_ == 0) break;
-      kernels::scale(centre(count_), 1, point(chosen_), dimensions);
-    }
-    changed_ = true;
-    for (iteration_ = 0; changed_ && iteration_ < kMaxIterations; ++iteration_) {
-      changed_ = iteration_ == 0;
-      cost_ = 0;
-      kernels::fill(centres_ + table, 0, table + scene.groups);
-      for (channel_ = 0; channel_ < size; channel_ += step) {
-        BITFLOCK_SPEND((count_ + 2U) * distance_cost());
-        if (scene.assigned(channel_)) assign(scene, channel_);
-      }
-      BITFLOCK_SPEND(12 * table);
-      recentre(scene);
-    }
-    if (cost_ < 0.9999F * best_cost_) {
-      best_cost_ = cost_;
-      best_count_ = count_;
-      repeats_ = 0;
-      kernels::scale(centres_ + 2 * table + scene.groups, 1, centres_, table);
-    } else if (cost_ <= 1.0001F * best_cost_) {
-      ++repeats_;
-    }
-  }
-  count_ = best_count_;
-  kernels::scale(centres_, 1, centres_ + 2 * table + scene.groups, table);
-  for (channel_ = 0; channel_ < size; ++channel_) {
-    BITFLOCK_SPEND((count_ + 2U) * distance_cost());
-    if (scene.assigned(channel_)) assign(scene, channel_);
-  }
-  BITFLOCK_END;
+// Each group has its centre, the sum of its points and their number. The best run's table follows the current one.
+float* centre(const Scene& scene, std::uint32_t index) {
+  return static_cast<float*>(scene.memory.tables) + index * (2 * scene.dimensions + 1);
 }
 
-float KMeans::distance(std::uint32_t channel, std::uint32_t index) const {
-  const float *from = point(channel), *to = centre(index);
+float distance(const Scene& scene, std::uint32_t channel, std::uint32_t index) {
+  const float *from = scene.point(channel), *to = centre(scene, index);
   float total = 0;
-  for (std::uint32_t j = 0; j < dimensions_; ++j) total += square(from[j] - to[j]);
+  for (std::uint32_t j = 0; j < scene.dimensions; ++j) total += square(from[j] - to[j]);
   return total;
 }
 
 // One step of a weighted draw in a single pass. The scale keeps each channel's distance from its nearest centre.
-void KMeans::offer(const Scene& scene, std::uint32_t channel) {
+void offer(Scene& scene, std::uint32_t channel) {
+  KMeansState& state = scene.kmeans;
   float& nearest = scene.memory.scale[channel];
-  nearest = count_ == 0 ? 4 : std::min(nearest, distance(channel, count_ - 1U));
-  if (nearest <= (count_ < 2 ? 0 : kSamePoint)) return;
-  cost_ += nearest;
-  if (random_.uniform() * cost_ <= nearest) chosen_ = channel;
+  nearest = state.count == 0 ? 4 : smaller(nearest, distance(scene, channel, state.count - 1));
+  if (nearest <= (state.count < 2 ? 0 : kSamePoint)) return;
+  state.cost += nearest;
+  if (0x1p-32F * static_cast<float>(Random::mix(++state.draws)) * state.cost > nearest) return;
+  std::memcpy(centre(scene, state.count), scene.point(channel), scene.dimensions * sizeof(float));
 }
 
-void KMeans::assign(const Scene& scene, std::uint32_t channel) {
-  std::uint8_t best = 0;
-  float least = 3e38F;
-  for (std::uint8_t index = 0; index < count_; ++index) {
-    const float candidate = distance(channel, index);
+void assign(Scene& scene, std::uint32_t channel) {
+  std::uint32_t best = 0;
+  float least = 8;  // Points lie within a unit sphere.
+  for (std::uint32_t index = 0; index < scene.kmeans.count; ++index) {
+    const float candidate = distance(scene, channel, index);
     if (candidate < least) {
       least = candidate;
       best = index;
     }
   }
-  changed_ |= scene.labels[channel] != best;
-  scene.labels[channel] = best;
-  cost_ += least;
-  float* sum = centre(scene.groups + best);
-  for (std::uint32_t j = 0; j < dimensions_; ++j) sum[j] += point(channel)[j];
-  centre(2 * scene.groups)[best] += 1;
+  scene.changes |= scene.memory.labels[channel] ^ best;
+  scene.memory.labels[channel] = static_cast<std::uint8_t>(best);
+  scene.kmeans.cost += least;
+  float* sum = centre(scene, best) + scene.dimensions;
+  for (const float *value = scene.point(channel), *end = value + scene.dimensions; value != end;) *sum++ += *value++;
+  *sum += 1;
 }
 
-void KMeans::recentre(const Scene& scene) {
-  for (std::uint32_t index = 0; index < count_; ++index) {
-    const float members = centre(2 * scene.groups)[index];
-    if (members != 0) kernels::scale(centre(index), 1 / members, centre(scene.groups + index), dimensions_);
+// Moves each centre that has points to their mean, and empties it.
+void recentre(const Scene& scene) {
+  const std::uint32_t dimensions = scene.dimensions;
+  for (std::uint32_t index = 0; index < scene.kmeans.count; ++index) {
+    float *mean = centre(scene, index), *sum = mean + dimensions;
+    if (sum[dimensions] != 0) kernels::scale(mean, 1 / sum[dimensions], sum, dimensions);
+    std::memset(sum, 0, (dimensions + 1) * sizeof(float));
   }
+}
+
+}  // namespace
+
+bool cluster(Scene& scene) {
+  KMeansState& state = scene.kmeans;
+  float *const current = centre(scene, 0), *const best = centre(scene, scene.groups);
+  const auto table_bytes = static_cast<std::size_t>(best - current) * sizeof(float);
+  const std::uint32_t distance_cost = 8 * scene.dimensions + 64, assign_cost = (scene.groups + 1) * distance_cost;
+  BITFLOCK_BEGIN(scene.resume);
+  std::memset(current, 0, table_bytes);
+  state.best_cost = 3e38F;
+  state.draws = Random::mix(scene.config.seed);
+  state.repeats = 0;
+  if (!kMicrocontroller) scene.skipped = scene.size() / kSample & ~1U;
+  // A result that comes up again and again is the best one.
+  for (state.attempts = 8 + 2 * scene.groups; state.attempts != 0 && state.repeats < 3; --state.attempts) {
+    // k-means++: each centre is a point drawn by its squared distance from the centres so far.
+    state.count = 0;
+    do {
+      state.cost = 0;
+      BITFLOCK_AWAIT(scene.visit(offer, kEveryone, distance_cost));
+    } while (state.cost != 0 && ++state.count < scene.groups);
+    scene.round = 0;
+    do {
+      scene.changes = scene.round == 0 ? 1 : 0;
+      state.cost = 0;
+      BITFLOCK_AWAIT(scene.visit(assign, kEveryone, assign_cost));
+      recentre(scene);
+    } while (scene.changes != 0 && ++scene.round < kMaxIterations);
+    if (state.cost < 0.9999F * state.best_cost) {
+      state.best_cost = state.cost;
+      state.best_count = state.count;
+      state.repeats = 0;
+      std::memcpy(best, current, table_bytes);
+    } else if (0.9999F * state.cost <= state.best_cost) {
+      ++state.repeats;
+    }
+  }
+  state.count = state.best_count;
+  std::memcpy(current, best, table_bytes);
+  if (!kMicrocontroller) scene.skipped = 0;
+  BITFLOCK_AWAIT(scene.visit(assign, kEveryone, assign_cost));
+  BITFLOCK_END;
 }
 
 }  // namespace bitflock::detail

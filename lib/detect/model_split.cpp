@@ -1,36 +1,39 @@
 // Hands the split to a named model's estimator.
 
-#include <new>
+#include <cstring>
 
-#include "detect/scene.hpp"
+#include "detect/job.hpp"
 
 namespace bitflock::detail {
 namespace {
 
-// The model's sizes count every channel, so the estimator labels them all. The scale keeps who took no part.
-std::uint8_t* labels_before(const Scene& scene) { return reinterpret_cast<std::uint8_t*>(scene.memory.scale); }
+class ModelSplit {
+ public:
+  ModelSplit(Scene& scene, const ModelMemory& memory) : scene_(scene) {
+    std::memcpy(labels_before(), scene.memory.labels, scene.size());
+    estimator_.start(*scene.matrix, scene.config, memory.estimator, scene.memory.labels, scene.pipeline.estimator);
+  }
 
-// Out of line, so that its large frame is not on the stack during the solve.
-[[gnu::noinline]] void begin(Scene& scene, void* memory) {
-  for (std::uint32_t i = 0; i < scene.size(); ++i) labels_before(scene)[i] = scene.labels[i];
-  Estimator& estimator = *new (memory) Estimator();  // It comes first in its memory.
-  Arena arena(memory);
-  const ModelMemory carved = ModelMemory::carve(arena, scene.config);
-  estimator.start(*scene.matrix, scene.config, carved.estimator, scene.labels, scene.estimator);
-}
+  bool run(Budget& budget) {
+    if (!estimator_.run(budget)) return false;
+    for (std::uint32_t i = 0; i < scene_.size(); ++i) {
+      if (labels_before()[i] >= kMaxGroups) scene_.memory.labels[i] = labels_before()[i];
+    }
+    scene_.result.certified = estimator_.certified();
+    scene_.result.unique = estimator_.unique();
+    return true;
+  }
+
+ private:
+  // The model's sizes count every channel, so the estimator labels them all. The scale keeps who took no part.
+  std::uint8_t* labels_before() const { return reinterpret_cast<std::uint8_t*>(scene_.memory.scale); }
+
+  Scene& scene_;
+  Estimator estimator_;
+};
 
 }  // namespace
 
-bool split_by_model(Scene& scene, void* memory, bool first, Budget& budget) {
-  if (first) begin(scene, memory);
-  Estimator& estimator = *std::launder(static_cast<Estimator*>(memory));
-  if (!estimator.run(budget)) return false;
-  for (std::uint32_t i = 0; i < scene.size(); ++i) {
-    if (labels_before(scene)[i] >= kMaxGroups) scene.labels[i] = labels_before(scene)[i];
-  }
-  scene.result.certified = estimator.certified();
-  scene.result.unique = estimator.unique();
-  return true;
-}
+bool split_by_model(Scene& scene) { return run_job<ModelSplit, ModelMemory>(scene, scene.memory.split); }
 
 }  // namespace bitflock::detail

@@ -23,7 +23,7 @@ class PairMatrix final : public Operator {
   }
 
   Row row(std::uint32_t index, float* scratch) const override {
-    const Row whole = scene_.row(members_[index]);
+    const Row whole = scene_.matrix->row(members_[index], scene_.memory.scratch.data);
     const float *values = whole.values, *loadings = scene_.memory.scale;
     if (whole.columns != nullptr) {
       kernels::fill(row_, 0, scene_.size());
@@ -60,11 +60,11 @@ class PairSplit {
     scene_.result.certified = true;
     for (first_ = 0; first_ < scene_.groups; ++first_) {
       if ((done_ >> first_ & 1) != 0) continue;
-      BITFLOCK_AWAIT(table_.build(scene_, false, budget));
-      BITFLOCK_SPEND(row_cost({nullptr, nullptr, scene_.size()}));
+      clear_table(scene_);
+      BITFLOCK_AWAIT(scene_.visit(count_channel, kEveryone, focus_cost(scene_)));
       if (!choose_partner()) continue;
       matrix_.clear();
-      for (channel_ = 0; channel_ < scene_.size(); ++channel_) BITFLOCK_SPEND(gather(channel_));
+      BITFLOCK_AWAIT(scene_.visit(gather, kEveryone, focus_cost(scene_)));
       start_solver();
       BITFLOCK_AWAIT(solver_.run(budget));
       BITFLOCK_SPEND(5 * kernels::pass_cost(matrix_.size()));
@@ -76,30 +76,33 @@ class PairSplit {
 
  private:
   bool choose_partner() {
-    if (!table_.usable(first_)) return false;
-    for (channel_ = 0; scene_.labels[channel_] != first_;) ++channel_;
-    table_.focus(channel_);
+    const Group& first = groups_of(scene_)[first_];
+    if (!first.usable) return false;
+    std::uint32_t member = 0;
+    while (scene_.memory.labels[member] != first_) ++member;
+    focus(scene_, member);
     second_ = first_;
-    for (std::uint32_t other = 0; other < scene_.groups; ++other) {
-      if (other == first_ || !table_.usable(other)) continue;
-      const float likeness = table_.mean(first_, other) * table_.weight(first_) * table_.weight(other);
+    for (const Group& other : groups_of(scene_)) {
+      if (&other == &first || !other.usable) continue;
+      const float likeness = other.across * first.weight * other.weight;
       if (second_ == first_ || likeness > likeness_) {
-        second_ = static_cast<std::uint8_t>(other);
+        second_ = other.index;
         likeness_ = likeness;
       }
     }
     return second_ != first_;
   }
 
-  std::uint32_t gather(std::uint32_t channel) {
-    const std::uint8_t label = scene_.labels[channel];
-    if (label != first_ && label != second_) return 20;
-    const Row row = table_.focus(channel);
+  static void gather(Scene& scene, std::uint32_t channel) {
+    auto& split = object_in<PairSplit>(scene.memory.split);
+    const std::uint8_t label = scene.memory.labels[channel];
+    if (label != split.first_ && label != split.second_) return;
+    focus(scene, channel);
     // Groups that oppose each other have no direction between them, and need none.
-    const float length = square_root(2 + 2 * likeness_);
-    memory_.sides[matrix_.size()] = label == second_ ? 1 : 0;
-    matrix_.add(channel, length > 1 ? (table_.score(first_) + table_.score(second_)) / length : 0);
-    return row_cost(row);
+    const float length = square_root(2 + 2 * split.likeness_);
+    const Groups groups = groups_of(scene);
+    split.memory_.sides[split.matrix_.size()] = label == split.second_ ? 1 : 0;
+    split.matrix_.add(channel, length > 1 ? (groups[split.first_].score + groups[split.second_].score) / length : 0);
   }
 
   void start_solver() {
@@ -118,7 +121,7 @@ class PairSplit {
     std::uint32_t on_second = 0;
     for (std::uint32_t j = 0; j < matrix_.size(); ++j) on_second += sides[j];
     for (std::uint32_t j = 0; on_second != 0 && on_second != matrix_.size() && j < matrix_.size(); ++j) {
-      scene_.labels[memory_.members[j]] = sides[j] != 0 ? second_ : first_;
+      scene_.memory.labels[memory_.members[j]] = sides[j] != 0 ? second_ : first_;
     }
     scene_.result.certified &= solver_.certified();
     done_ |= 1U << first_ | 1U << second_;
@@ -127,18 +130,15 @@ class PairSplit {
   Scene& scene_;
   PairSplitMemory memory_;
   PairMatrix matrix_;
-  GroupTable table_;
   SdpSolver solver_;
   ResumePoint resume_ = 0;
   std::uint8_t first_ = 0, second_ = 0;
-  std::uint32_t channel_ = 0, done_ = 0;
+  std::uint32_t done_ = 0;
   float likeness_ = 0;  // The cosine between the two groups' signals.
 };
 
 }  // namespace
 
-bool split_pairs_by_sdp(Scene& scene, void* memory, bool first, Budget& budget) {
-  return run_job<PairSplit, PairSplitMemory>(scene, memory, first, budget);
-}
+bool split_pairs_by_sdp(Scene& scene) { return run_job<PairSplit, PairSplitMemory>(scene, scene.memory.split); }
 
 }  // namespace bitflock::detail

@@ -1,23 +1,44 @@
 #include "detect/scene.hpp"
 
+#include "support/scalar.hpp"
+
 namespace bitflock::detail {
 
-std::uint32_t Scene::count_members(std::uint32_t group) const {
+Scene::Scene(const Config& settings, const Pipeline& stages, const DetectorMemory& carved)
+    : channels(settings.channels), memory(carved), config(settings), pipeline(stages) {
+  surprise = -logarithm(1 - config.confidence);
+  for (std::uint32_t i = 0; i < channels; ++i) memory.records[i] = {0, label_for(Reason::absent), 0, 0, 0};
+}
+
+Scene& set_scene(const Config& config, const Pipeline& pipeline, const DetectorMemory& memory) {
+  static_assert(sizeof(Scene) <= sizeof(DetectorMemory::Object));
+  return *new (memory.object) Scene(config, pipeline, memory);
+}
+
+void set_accumulator(Scene& scene, Accumulator& accumulator) { scene.accumulator = &accumulator; }
+
+std::uint32_t Scene::count_members(std::uint32_t who) const {
   std::uint32_t members = 0;
-  for (std::uint32_t i = 0; i < size(); ++i) members += in_group(i, group) ? 1U : 0U;
+  for (std::uint32_t i = 0; i < size(); ++i) members += in_group(i, who) ? 1U : 0U;
   return members;
 }
 
-bool Scene::multiply(float* x, float* y, Budget& budget) {
-  cursor = matrix->multiply({x, 1, size()}, {y, 1, size()}, cursor, budget);
+Row Scene::read(std::uint32_t index) {
+  const Row row = matrix->row(index, memory.scratch.data);
+  budget.spend(row_cost(row));
+  return row;
+}
+
+bool Scene::multiply(float* x) {
+  cursor = matrix->multiply({x, 1, size()}, {memory.pattern, 1, size()}, cursor, budget);
   return cursor == 0;
 }
 
 void Scene::start_pattern_search(std::uint32_t terms, float weight, float stop_above) {
   term_weights[0] = term_weights[1] = weight;
   const std::uint32_t stride = memory.scratch.stride;
-  product = AdjustedProduct(*matrix, {memory.scale, memory.diagonal, {memory.pool, terms, stride}, term_weights},
-                            memory.scratch);
+  new (&product) AdjustedProduct(
+      *matrix, {memory.scale, memory.diagonal, {memory.gains[0], terms, stride}, term_weights}, memory.scratch);
   // Only a pattern that stands clear of the noise matters, and such a one emerges within a few iterations.
   EigenSettings settings;
   settings.tolerance = 0.05F;
@@ -25,7 +46,8 @@ void Scene::start_pattern_search(std::uint32_t terms, float weight, float stop_a
   settings.patience = 3;
   settings.seed = config.seed;
   settings.stop_above = stop_above;
-  static_cast<void>(solver.start(product, {pattern(), 1, stride}, memory.narrow, settings));  // The sizes are valid.
+  static_cast<void>(
+      solver.start(product, {memory.pattern, 1, stride}, memory.narrow, settings));  // The sizes are valid.
 }
 
 }  // namespace bitflock::detail

@@ -1,86 +1,85 @@
-#include "detect/spectral.hpp"
+// Places each channel on the unit sphere, by the leading eigenvectors of the matrix with its degrees evened out.
 
+#include "bitflock/random.hpp"
+#include "detect/scene.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
+namespace {
 
-bool SpectralEmbedding::run(Scene& scene, Budget& budget) {
-  BITFLOCK_BEGIN(resume_);
-  // Negating a graph sinks the eigenvector that all its groups share, which leaves one fewer.
-  dimensions_ = static_cast<std::uint8_t>(scene.groups - (scene.result.avoiding ? 1 : 0));
-  for (channel_ = 0; channel_ < scene.size(); ++channel_) {
-    {
-      const Row row = scene.row(channel_);
-      scene.memory.scale[channel_] = kernels::sum_abs(row);
-      budget.spend(row_cost(row));
-    }
-    BITFLOCK_PAUSE();
-  }
-  BITFLOCK_SPEND(5 * kernels::pass_cost(scene.size()));
-  even_out_degrees(scene);
-  for (channel_ = 0; channel_ < scene.size(); ++channel_) {
-    BITFLOCK_SPEND(40U * dimensions_ + 20);
-    seed(scene, channel_);
-  }
-  start_solver(scene);
-  BITFLOCK_AWAIT(scene.solver.run(budget));
-  weigh_dimensions(scene);
-  for (channel_ = 0; channel_ < scene.size(); ++channel_) {
-    BITFLOCK_SPEND(24U * dimensions_ + 100);
-    place(scene, channel_);
-  }
-  BITFLOCK_END;
+Block eigenvectors(const Scene& scene) {
+  return {scene.memory.eigenvectors, scene.dimensions, scene.memory.scratch.stride};
 }
 
-void SpectralEmbedding::even_out_degrees(const Scene& scene) {
-  float* scale = scene.memory.scale;
-  const float mean_degree = kernels::sum(scale, scene.size()) / static_cast<float>(scene.result.assigned);
-  for (std::uint32_t i = 0; i < scene.size(); ++i) scale[i] = 1 / square_root(scale[i] + mean_degree + 1e-12F);
+void find_degree(Scene& scene, std::uint32_t channel) {
+  const float degree = kernels::sum_abs(scene.read(channel));
+  scene.memory.scale[channel] = degree;
+  scene.degrees += precise(degree);
 }
 
 // The solver starts from the last groups, plus noise. A channel that takes no part starts at zero and so stays there:
 // its eigenvalue of 0 could otherwise displace a wanted one, which may be negative.
-void SpectralEmbedding::seed(const Scene& scene, std::uint32_t channel) const {
-  const bool growing = scene.config.auto_groups && scene.groups > 2;
-  const std::uint8_t last = growing ? scene.labels[channel] : scene.memory.records[channel].label;
-  for (std::uint32_t j = 0; j < dimensions_; ++j) {
+void seed_channel(Scene& scene, std::uint32_t channel) {
+  float& scale = scene.memory.scale[channel];
+  scale =
+      1 / square_root(scale + static_cast<float>(scene.degrees) / static_cast<float>(scene.result.assigned) + 1e-12F);
+  const std::uint8_t last = scene.growing ? scene.memory.labels[channel] : scene.memory.records[channel].label;
+  const Block vectors = eigenvectors(scene);
+  for (std::uint32_t j = 0; j < vectors.width; ++j) {
     const auto noise = static_cast<std::int32_t>(Random::mix(Random::mix(scene.config.seed + j) + channel));
-    vectors(scene)[j][channel] =
+    vectors[j][channel] =
         scene.assigned(channel) ? (last == j ? 1.0F : 0.0F) + 0x1p-35F * static_cast<float>(noise) : 0;
   }
 }
 
-void SpectralEmbedding::start_solver(Scene& scene) const {
+void start_embedding(Scene& scene) {
   const DetectorMemory& memory = scene.memory;
-  scene.product = AdjustedProduct(*scene.matrix, {memory.scale, nullptr, {}, nullptr}, memory.scratch);
+  new (&scene.product) AdjustedProduct(*scene.matrix, {memory.scale, nullptr, {}, nullptr}, memory.scratch);
   EigenSettings settings;
   settings.tolerance = 5e-3F;
   settings.seed = scene.config.seed;
   settings.warm = true;
-  static_cast<void>(scene.solver.start(scene.product, vectors(scene), memory.wide, settings));  // The sizes are valid.
+  static_cast<void>(scene.solver.start(scene.product, eigenvectors(scene), memory.wide, settings));  // Sizes are valid.
 }
 
 // An eigenvector weighs by its eigenvalue's height above the mean of those not wanted, which the zero trace gives.
 // Under a strong common signal that mean is negative, and so may the second eigenvalue be.
-void SpectralEmbedding::weigh_dimensions(const Scene& scene) const {
+void weigh_dimensions(const Scene& scene) {
+  float* const weights = scene.memory.sums;
   float total = 0;
-  for (std::uint32_t j = 0; j < dimensions_; ++j) total += scene.solver.value(j);
-  const std::uint32_t rest = scene.result.assigned - dimensions_;
-  const float floor = rest != 0 ? -total / static_cast<float>(rest) : -1;
-  for (std::uint32_t j = 0; j < dimensions_; ++j) scene.memory.tables[j] = square_root(scene.solver.value(j) - floor);
+  for (std::uint32_t j = 0; j < scene.dimensions; ++j) total += weights[j] = scene.solver.value(j);
+  const std::uint32_t rest = scene.result.assigned - scene.dimensions;
+  const float depth = rest != 0 ? total / static_cast<float>(rest) : 1;
+  for (std::uint32_t j = 0; j < scene.dimensions; ++j) weights[j] = square_root(weights[j] + depth);
 }
 
-void SpectralEmbedding::place(const Scene& scene, std::uint32_t channel) const {
-  float* point = scene.memory.pool + std::size_t{channel} * dimensions_;
+void place(Scene& scene, std::uint32_t channel) {
+  float* const point = scene.point(channel);
+  const Block vectors = eigenvectors(scene);
   float length = 1e-30F;
-  for (std::uint32_t j = 0; j < dimensions_; ++j) {
-    point[j] = scene.memory.tables[j] * vectors(scene)[j][channel];
+  for (std::uint32_t j = 0; j < vectors.width; ++j) {
+    point[j] = scene.memory.sums[j] * vectors[j][channel];
     length += point[j] * point[j];
   }
-  const float inverse = 1 / square_root(length);
-  for (std::uint32_t j = 0; j < dimensions_; ++j) point[j] *= inverse;
+  kernels::scale(point, 1 / square_root(length), point, vectors.width);
+}
+
+}  // namespace
+
+bool embed(Scene& scene) {
+  BITFLOCK_BEGIN(scene.resume);
+  // Negating a graph sinks the eigenvector that all its groups share, which leaves one fewer.
+  scene.dimensions = scene.groups - (scene.result.avoiding ? 1 : 0);
+  scene.degrees = 0;
+  BITFLOCK_AWAIT(scene.visit(find_degree, kAllChannels, 40));
+  BITFLOCK_AWAIT(scene.visit(seed_channel, kAllChannels, 64 * scene.dimensions));
+  start_embedding(scene);
+  BITFLOCK_AWAIT(scene.solver.run(scene.budget));
+  weigh_dimensions(scene);
+  BITFLOCK_AWAIT(scene.visit(place, kEveryone, 64 * scene.dimensions));
+  BITFLOCK_END;
 }
 
 }  // namespace bitflock::detail

@@ -1,7 +1,10 @@
+// The stages that make an accumulator's correlations the scene's matrix, and size up its channels.
+
 #include "detect/stream_source.hpp"
 
-#include <algorithm>
-
+#include "detect/channel_noise.hpp"
+#include "detect/group_table.hpp"
+#include "detect/job.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -14,104 +17,72 @@ constexpr float kFreedom = kSegments - 1;
 constexpr float kClearDrift = 48;
 constexpr float kManyEvents = 100;
 
-}  // namespace
-
-Source* make_count_source(Scene& scene, void* memory) {
-  return StreamSourceOf<CountAccumulator, CountCorrelation>::make(scene, memory);
-}
-
-Source* make_moment_source(Scene& scene, void* memory) {
-  return StreamSourceOf<MomentAccumulator, MomentCorrelation>::make(scene, memory);
-}
-
-void StreamSource::restart() {
-  resume_ = 0;
-  phase_ = Phase::detached;
-  test_.restart();
-}
-
-bool StreamSource::flush(Budget& budget) {
-  if (phase_ != Phase::flushing) return true;
-  if (!accumulator_.flush(budget)) return false;
-  phase_ = Phase::reading;
-  revision_ = accumulator_.revision();
-  scene_.result.samples = accumulator_.samples();
-  return true;
-}
-
-void StreamSource::finish_flush() {
-  Budget unlimited;
-  flush(unlimited);
-}
-
-std::uint32_t StreamSource::room() const {
-  return phase_ == Phase::detached ? ~0U : phase_ == Phase::reading ? accumulator_.room() : 0;
-}
-
-bool StreamSource::prepare(Budget& budget) {
-  BITFLOCK_BEGIN(resume_);
-  phase_ = Phase::flushing;
-  BITFLOCK_AWAIT(flush(budget));
-  channel_ = 0;
-  BITFLOCK_AWAIT(view(channel_++ == 0, budget));
-  drift_ = correlation_ = 0;
-  for (channel_ = 0; channel_ < scene_.size(); ++channel_) BITFLOCK_SPEND(survey(channel_));
-  judge_drift();
-  if (scene_.config.copy) {
-    copied_ = DenseMatrix(copy_, scene_.size(), scene_.memory.scratch.stride);
-    scene_.matrix = &copied_;
-    phase_ = Phase::detached;
-  }
+template <class Memory>
+bool view(Scene& scene) {
+  auto& stream = object_in<typename Memory::Object>(scene.memory.source);
+  BITFLOCK_BEGIN(scene.resume);
+  scene.phase = Phase::flushing;
+  BITFLOCK_AWAIT(scene.phase != Phase::flushing || flush_stream(scene));
+  stream.correlation.start(stream.totals, stream.workspace, scene.config.model != Model::ising);
+  scene.matrix = &stream.correlation;
+  BITFLOCK_AWAIT(stream.correlation.run(scene.budget));
   BITFLOCK_END;
 }
 
-ChannelSummary StreamSource::summary(std::uint32_t channel) const {
-  ChannelSummary summary = scene_.config.copy ? summaries_[channel] : accumulator_.summary(channel);
-  if (scene_.config.model == Model::ising) {
-    // The model's spins are fair coins, whatever a few samples suggest. One that has not changed is slow.
-    if (summary.variance == 0) summary.near_lag = 1;
-    summary.variance = summary.kurtosis = 1;
-    summary.skewness = 0;
-  }
-  summary.kurtosis = std::max(summary.kurtosis, 1.0F);
-  if (scene_.signs != nullptr) {
-    summary.skewness *= scene_.signs[channel];
-    kernels::scale(summary.segments, scene_.signs[channel], summary.segments, kSegments);
-  }
-  return summary;
-}
-
-float StreamSource::effective_samples(std::uint32_t channel) const { return ChannelNoise(summary(channel)).samples; }
-
-std::uint32_t StreamSource::survey(std::uint32_t channel) {
-  const Row row = scene_.row(channel);
-  if (scene_.config.copy) {
-    summaries_[channel] = accumulator_.summary(channel);
-    kernels::scale(copy_ + std::size_t{channel} * scene_.memory.scratch.stride, 1, row.values, row.count);
-  }
-  const ChannelSummary seen = summary(channel);
+void survey_channel(Scene& scene, std::uint32_t channel) {
+  const ChannelNoise seen(scene, channel);
   const Reason reason = seen.samples == 0 ? Reason::absent : seen.variance == 0 ? Reason::constant : Reason::assigned;
-  scene_.labels[channel] = label_for(reason);
-  if (reason == Reason::assigned) {
-    const ChannelNoise noise(seen);
-    ++scene_.result.assigned;
-    scene_.result.effective_samples += noise.samples;
-    correlation_ += 1 + kernels::dot(row.values, row.values, row.count);
-    drift_ += std::min(noise.drift, kClearDrift);
-    if (noise.drift > kClearDrift && noise.samples > kManyEvents * seen.kurtosis) scene_.result.drift = true;
-  }
-  return row_cost(row) + 600;
+  scene.memory.labels[channel] = label_for(reason);
+  if (reason != Reason::assigned) return;
+  ++scene.result.assigned;
+  scene.result.effective_samples += seen.independent;
+  scene.survey.drift += smaller(seen.drift, kClearDrift);
+  if (seen.drift > kClearDrift && seen.independent > kManyEvents * seen.kurtosis) scene.result.drift = true;
+  const Row row = scene.read(channel);
+  scene.survey.correlation += 1 + kernels::dot(row.values, row.values, row.count);
 }
 
-// Laurent and Massart's bound on a sum of chi-squares, whose weights are the correlation matrix's eigenvalues.
-void StreamSource::judge_drift() {
-  constexpr float kRarity = 6;
-  Result& result = scene_.result;
+}  // namespace
+
+bool flush_stream(Scene& scene) {
+  Accumulator& accumulator = *scene.accumulator;
+  if (!accumulator.flush(scene.budget)) return false;
+  scene.phase = Phase::reading;
+  scene.revision = accumulator.revision();
+  scene.result.samples = accumulator.samples();
+  return true;
+}
+
+bool view_counts(Scene& scene) { return view<CountMemory>(scene); }
+bool view_moments(Scene& scene) { return view<MomentMemory>(scene); }
+
+bool survey_stream(Scene& scene) {
+  if (!scene.visit(survey_channel, kAllChannels, 600)) return false;
+  // Laurent and Massart's bound on a sum of chi-squares, whose weights are the correlation matrix's eigenvalues.
+  constexpr float kRarity = 6, kRootOfRarityAndFreedom = 4.8989795F;
+  static_assert(kRarity * kFreedom == 24);
+  Result& result = scene.result;
   const auto channels = static_cast<float>(result.assigned);
   const float steady =
-      kFreedom * channels + 2 * (square_root(kRarity * kFreedom) + kRarity) * square_root(correlation_);
-  if (drift_ > steady) result.drift = true;
-  result.effective_samples /= std::max(channels, 1.0F);
+      kFreedom * channels + 2 * (kRootOfRarityAndFreedom + kRarity) * square_root(scene.survey.correlation);
+  if (scene.survey.drift > steady) result.drift = true;
+  if (result.assigned != 0) result.effective_samples /= channels;
+  return true;
+}
+
+// The covariance of a channel's affinities with two groups is that of the groups' means. Its unit is what is left of
+// the row's variance, per sample, once the groups explain what they can.
+float stream_noise(Scene& scene, const Row& /*row*/, std::uint32_t channel) {
+  float explained = 0;
+  for (Group& group : groups_of(scene)) {
+    if (!group.usable) continue;
+    group.variance = larger(group.within + (1 - group.within) / group.others, 1e-9F);
+    group.covariance = group.across;
+    explained = larger(explained, square(group.affinity) / group.variance);
+  }
+  // A perfect fit to little data is luck: the floor is two samples' worth.
+  const float samples = ChannelNoise(scene, channel).independent;
+  return (larger(1 - explained, 0) + 2 / samples) / samples;
 }
 
 }  // namespace bitflock::detail

@@ -1,9 +1,10 @@
-#include "detect/stream_test.hpp"
+// Asks whether some channels of a stream hold more than one group. It fits what one group would show: a signal that
+// they share, and one that they share with the other channels, both with gains of one sign. It then holds the top
+// eigenvalue of what is left against the most that sampling noise gives. docs/verdict.md has the reasons.
 
-#include <algorithm>
 #include <cmath>
 
-#include "detect/stream_source.hpp"
+#include "detect/channel_noise.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -12,7 +13,7 @@ namespace bitflock::detail {
 namespace {
 
 constexpr std::uint32_t kChannelCost = 900;
-constexpr std::uint8_t kMaxSweeps = 16;
+constexpr std::uint8_t kMaxFitSweeps = 16;
 // Segment means show only part of a drift: 80% of a step at worst.
 constexpr float kDriftAllowance = 1.3F;
 // A subgroup counts once its own correlation is this share of its group's.
@@ -24,245 +25,236 @@ constexpr float kStrongPair = 0.4F;
 // Chance takes a channel's best pair this far past log(channels) at most one time in twenty.
 constexpr float kBeyondChance = 3;
 
-// Pearson's bound on the kurtosis is met by two-valued channels alone.
-bool two_valued(const ChannelSummary& summary) { return summary.kurtosis < 1.01F * (square(summary.skewness) + 1); }
-
-float entropy(float chance) {
-  chance = std::clamp(chance, 1e-7F, 1 - 1e-7F);
-  return -chance * logarithm(chance) - (1 - chance) * logarithm(1 - chance);
-}
-
-}  // namespace
-
-bool StreamTest::run(std::uint32_t group, Budget& budget, float& evidence) {
-  const std::uint32_t size = scene_.size(), pass = kernels::pass_cost(size);
-  BITFLOCK_BEGIN(resume_);
-  group_ = static_cast<std::uint8_t>(group);
-  sums_ = {};
-  sums_.members = static_cast<float>(scene_.count_members(group));
-  sums_.chance_pair = logarithm(sums_.members) + kBeyondChance;
-  for (channel_ = 0; channel_ < size; ++channel_) {
-    BITFLOCK_SPEND(kChannelCost);
-    weigh(channel_);
-  }
-  if (group != kEveryone) {
-    BITFLOCK_AWAIT(scene_.multiply(scene_.memory.diagonal, scene_.pattern(), budget));
-    BITFLOCK_SPEND(6 * pass);
-    fit_outside_gains();
-  }
-  for (sweeps_ = 0; sweeps_ < kMaxSweeps; ++sweeps_) {
-    BITFLOCK_SPEND(5 * pass);
-    weigh_own_gains();
-    BITFLOCK_AWAIT(scene_.multiply(scene_.memory.diagonal, scene_.pattern(), budget));
-    BITFLOCK_SPEND(9 * pass);
-    // Stop once the fit's error is far below the noise.
-    if (update_own_gains() < 0.02F * square_root(sums_.reliability_squared)) break;
-  }
-  // The missing diagonal and the fitted signal take about three channels' worth of noise away.
-  sums_.bulk = square_root(sums_.reliability_squared * std::max(1 - 3 / sums_.members, 0.25F));
-  sums_.belief = 1 - (2 * sums_.bulk + sums_.shift) / std::max(sums_.shared, 2 * sums_.bulk + sums_.shift);
-  BITFLOCK_SPEND(9 * pass);
-  for (std::uint32_t i = 0; i < size; ++i) whiten(i);
-  scene_.start_pattern_search(2, -1);
-  BITFLOCK_AWAIT(scene_.solver.run(budget));
-  evidence = 0;
-  if (group != kEveryone && scene_.solver.value(0) < 2 * sums_.bulk + sums_.shift) BITFLOCK_FINISH;
-
-  for (channel_ = 0; channel_ < size; ++channel_) {
-    if (!scene_.in_group(channel_, group)) continue;
-    BITFLOCK_SPEND(kChannelCost);
-    project(channel_);
-    BITFLOCK_SPEND(measure_row(channel_));
-  }
-  evidence = judge();
-  if (scene_.solver.value(0) > scene_.noise_edge && 4 * drift_part() > scene_.solver.value(0))
-    scene_.result.drift = true;
-  BITFLOCK_END;
-}
+// Until the search for a pattern, that and the diagonal are free for products.
+float* own_gains(const Scene& scene) { return scene.memory.gains[0]; }
+float* outside_gains(const Scene& scene) { return scene.memory.gains[1]; }
 
 // The share of a channel's variance that the fitted signals explain.
-float StreamTest::shared(std::uint32_t channel) const {
-  return square(own_gains()[channel]) + square(outside_gains()[channel]);
-}
-
-// Reliability turns down channels with so few events that one coincidence would outweigh everything else.
-StreamTest::Channel StreamTest::look_at(std::uint32_t channel) const {
-  Channel seen{stream_.summary(channel), 0, 0, 0};
-  const ChannelNoise noise(seen.summary);
-  seen.unevenness = noise.unevenness;
-  const float samples = noise.samples, events = square(samples / seen.summary.kurtosis);
-  seen.root_samples = square_root(samples);
-  seen.reliability = events / (events + 9 + samples / (2 * sums_.members));
-  return seen;
-}
-
-// Leaves the squared weight in the scale, and marks the outsiders in the diagonal.
-void StreamTest::weigh(std::uint32_t channel) {
-  const bool member = scene_.in_group(channel, group_);
-  float weight = 0;
-  if (member) {
-    const Channel seen = look_at(channel);
-    weight = seen.reliability * seen.root_samples;
-    sums_.reliability += seen.reliability;
-    sums_.reliability_squared += square(seen.reliability);
-    sums_.most_samples = std::max(sums_.most_samples, seen.summary.samples);
-    sums_.shift += seen.reliability / seen.root_samples * (seen.unevenness + 1 / seen.root_samples);
-  }
-  scene_.memory.scale[channel] = weight;
-  scene_.memory.diagonal[channel] = !member && scene_.assigned(channel) ? 1 : 0;
-  own_gains()[channel] = member ? 0.3F : 0;
-  outside_gains()[channel] = 0;
-}
-
-// A member's mean correlation with the outsiders is its gain times theirs, which is taken to be as large on average.
-void StreamTest::fit_outside_gains() {
-  float* totals = scene_.pattern();
-  for (std::uint32_t i = 0; i < scene_.size(); ++i) totals[i] = scene_.labels[i] == group_ ? totals[i] : 0;
-  const float outsiders = static_cast<float>(scene_.result.assigned) - sums_.members;
-  const float unit = square_root(kernels::sum_abs(totals, scene_.size()) * outsiders / sums_.members) + 1e-12F;
-  for (std::uint32_t i = 0; i < scene_.size(); ++i) outside_gains()[i] = std::max(totals[i] / unit, 0.0F);
-}
-
-void StreamTest::weigh_own_gains() {
-  for (std::uint32_t i = 0; i < scene_.size(); ++i) {
-    scene_.memory.diagonal[i] = scene_.memory.scale[i] * own_gains()[i] / std::max(1 - shared(i), 0.05F);
-  }
-}
-
-// One step of weighted least squares on the off-diagonal entries, halved because full steps overshoot by exactly
-// that much. Returns the size of the step, as an eigenvalue.
-float StreamTest::update_own_gains() {
-  const std::uint32_t size = scene_.size();
-  const float *weighted = scene_.memory.diagonal, *products = scene_.pattern(), *outside = outside_gains();
-  float* gains = own_gains();
-  const float own_total = kernels::dot(gains, weighted, size), outside_total = kernels::dot(outside, weighted, size);
-  float change = 0;
-  sums_.shared = 0;
-  for (std::uint32_t i = 0; i < size; ++i) {
-    const float weight = scene_.memory.scale[i];
-    if (weight == 0) continue;
-    const float best = (products[i] - outside[i] * (outside_total - outside[i] * weighted[i])) /
-                       std::max(own_total - gains[i] * weighted[i], 1e-12F);
-    const float step = 0.5F * (std::clamp(best, 0.0F, 1.0F) - gains[i]);
-    gains[i] += step;
-    change += weight * step * step;
-    sums_.shared += weight * shared(i);
-  }
-  return square_root(20 * change * own_total);
+float shared(const Scene& scene, std::uint32_t channel) {
+  return square(own_gains(scene)[channel]) + square(outside_gains(scene)[channel]);
 }
 
 // A strong shared signal leaves less noise. Only as much of it is believed as stands above what noise alone would fit.
-float StreamTest::unique(std::uint32_t channel) const { return std::max(1 - sums_.belief * shared(channel), 0.01F); }
+float unique(const Scene& scene, float explained) { return larger(1 - scene.test.belief * explained, 0.01F); }
 
-void StreamTest::whiten(std::uint32_t channel) {
-  float& weight = scene_.memory.scale[channel];
-  scene_.memory.diagonal[channel] = shared(channel);
-  weight = square_root(weight / unique(channel));
-  sums_.own += square(weight * own_gains()[channel]);
+struct Member : ChannelNoise {
+  Member(const Scene& scene, std::uint32_t channel) : ChannelNoise(scene, channel), explained(shared(scene, channel)) {
+    const float events = square(independent / kurtosis);
+    reliability = events / (events + 9 + independent / (2 * scene.test.members));
+    gain = square_root(explained);
+    square_law = gain * clamped(0.72F * skewness * gain, -1.6F, 1.6F);
+    two_valued = kurtosis < 1.01F * (square(skewness) + 1);
+  }
+
+  float explained, gain;
+  // From 0 to 1. It turns down channels with so few events that one coincidence would outweigh everything else.
+  float reliability;
+  // A threshold turns one signal into several. This is the gain of its square, the next term of the Hermite series.
+  float square_law;
+  bool two_valued;  // Only such channels meet Pearson's bound on the kurtosis.
+};
+
+// Leaves the squared weight in the scale, and marks the outsiders in the diagonal.
+void weigh(Scene& scene, std::uint32_t channel) {
+  TestSums& sums = scene.test;
+  const bool member = scene.in_group(channel, scene.group);
+  scene.memory.diagonal[channel] = !member && scene.assigned(channel) ? 1 : 0;
+  scene.memory.scale[channel] = own_gains(scene)[channel] = outside_gains(scene)[channel] = 0;
+  if (!member) return;
+  own_gains(scene)[channel] = 0.3F;
+  const Member seen(scene, channel);
+  scene.memory.scale[channel] = seen.reliability * seen.root_independent;
+  sums.reliability += seen.reliability;
+  sums.reliability_squared += square(seen.reliability);
+  sums.most_samples = larger(sums.most_samples, seen.samples);
+  sums.shift += seen.reliability / seen.root_independent * (seen.unevenness + 1 / seen.root_independent);
 }
 
-// Adds up the row's squared residuals left of the diagonal, and weighs the largest of them as a pair.
-std::uint32_t StreamTest::measure_row(std::uint32_t channel) {
-  const Row row = scene_.row(channel);
-  const float *weights = scene_.memory.scale, *own = own_gains(), *outside = outside_gains();
-  float total = 0, largest = 0;
-  std::uint32_t partner = channel;
-  for (std::uint32_t j = 0; j < channel; ++j) {
-    const float entry = square(weights[j] * (row.values[j] - own[channel] * own[j] - outside[channel] * outside[j]));
-    total += entry;
-    if (entry > largest) {
-      largest = entry;
-      partner = j;
-    }
-  }
-  sums_.residual_squared += 2 * total * square(weights[channel]);
-  if (group_ == kEveryone && partner != channel) {
-    sums_.pair += std::max(pair_surprise(channel, partner, row.values[partner]) - sums_.chance_pair, 0.0F);
-  }
-  return row_cost(row) + 2 * kChannelCost;
+void add_outside(Scene& scene, std::uint32_t channel) {
+  scene.test.outside += std::fabs(scene.memory.pattern[channel]);
+}
+
+// A member's mean correlation with the outsiders is its gain times theirs, which is taken to be as large on average.
+void fit_outside_gain(Scene& scene, std::uint32_t channel) {
+  const TestSums& sums = scene.test;
+  const float outsiders = static_cast<float>(scene.result.assigned) - sums.members;
+  const float unit = square_root(sums.outside * outsiders / sums.members) + 1e-12F;
+  outside_gains(scene)[channel] = larger(scene.memory.pattern[channel] / unit, 0);
+}
+
+void weigh_own_gain(Scene& scene, std::uint32_t channel) {
+  const float gain = own_gains(scene)[channel];
+  const float weighted = scene.memory.scale[channel] * gain / larger(1 - shared(scene, channel), 0.05F);
+  scene.memory.diagonal[channel] = weighted;
+  scene.test.own_total += gain * weighted;
+  scene.test.outside_total += outside_gains(scene)[channel] * weighted;
+}
+
+// One step of weighted least squares on the off-diagonal entries, halved because full steps overshoot by exactly that
+// much.
+void update_own_gain(Scene& scene, std::uint32_t channel) {
+  TestSums& sums = scene.test;
+  const float weight = scene.memory.scale[channel], weighted = scene.memory.diagonal[channel];
+  const float outside = outside_gains(scene)[channel];
+  float& gain = own_gains(scene)[channel];
+  const float best = (scene.memory.pattern[channel] - outside * (sums.outside_total - outside * weighted)) /
+                     larger(sums.own_total - gain * weighted, 1e-12F);
+  const float step = 0.5F * (clamped(best, 0, 1) - gain);
+  gain += step;
+  sums.change += weight * step * step;
+  sums.shared += weight * (square(gain) + square(outside));
+}
+
+void whiten(Scene& scene, std::uint32_t channel) {
+  const float explained = shared(scene, channel);
+  const float weight = square_root(scene.memory.scale[channel] / unique(scene, explained));
+  scene.memory.diagonal[channel] = explained;
+  scene.memory.scale[channel] = weight;
+  scene.test.own += square(weight * own_gains(scene)[channel]);
+}
+
+float entropy(float chance) {
+  chance = clamped(chance, 1e-7F, 1 - 1e-7F);
+  return -chance * logarithm(chance) - (1 - chance) * logarithm(1 - chance);
 }
 
 // The information that two channels share beyond the common signal, as if they were binary with their kurtosis. It
 // finds a tight pair among many channels, and among slow ones, long before an eigenvalue can.
-float StreamTest::pair_surprise(std::uint32_t first, std::uint32_t second, float correlation) const {
-  const float explained = own_gains()[first] * own_gains()[second], left = std::max(1 - explained, 0.05F);
-  const float residual = std::min(std::fabs(correlation - explained) / left, std::fabs(correlation));
+float pair_surprise(const Scene& scene, const Member& one, std::uint32_t second, float correlation) {
+  const float explained = one.gain * own_gains(scene)[second], left = larger(1 - explained, 0.05F);
+  const float residual = smaller(std::fabs(correlation - explained) / left, std::fabs(correlation));
   if (residual < kStrongPair) return 0;
-  const Channel one_seen = look_at(first), other_seen = look_at(second);
-  const ChannelSummary &one = one_seen.summary, &other = other_seen.summary;
+  const Member other(scene, second);
   float allowance = kDriftAllowance * std::fabs(kernels::dot(one.segments, other.segments, kSegments));
-  if (two_valued(one)) allowance += std::fabs(square_law(one, first) * square_law(other, second));
-  const float link = std::clamp(residual - allowance / left, 0.0F, 1.0F);
+  if (one.two_valued) allowance += std::fabs(one.square_law * other.square_law);
+  const float link = clamped(residual - allowance / left, 0, 1);
   // Given a strong common signal, even fair coins rarely go against it.
   const float kurtosis = square_root(one.kurtosis * other.kurtosis) + 4 * explained / left;
   const float rate = 0.5F - 0.5F * square_root(1 - 4 / (kurtosis + 3));
   const float information =
       entropy(rate) - rate * entropy(rate + link * (1 - rate)) - (1 - rate) * entropy(rate * (1 - link));
   // For two Markov channels, Bartlett's formula gives the mean of their independent samples.
-  return information * 0.5F * (square(one_seen.root_samples) + square(other_seen.root_samples));
+  return information * 0.5F * (one.independent + other.independent);
 }
 
-// A threshold turns one signal into several. This is the gain of its square, the next term of the Hermite series.
-float StreamTest::square_law(const ChannelSummary& summary, std::uint32_t channel) const {
-  const float gain = square_root(shared(channel));
-  return gain * std::clamp(0.72F * summary.skewness * gain, -1.6F, 1.6F);
+// Adds up the row's squared residuals left of the diagonal, and weighs the largest of them as a pair.
+void measure_row(Scene& scene, std::uint32_t channel, const Member& seen) {
+  const float* const row = scene.read(channel).values;
+  const float *weights = scene.memory.scale, *own = own_gains(scene), *outside = outside_gains(scene);
+  float total = 0, largest = 0;
+  std::uint32_t partner = channel;
+  for (std::uint32_t j = 0; j < channel; ++j) {
+    const float entry = square(weights[j] * (row[j] - own[channel] * own[j] - outside[channel] * outside[j]));
+    total += entry;
+    if (entry > largest) {
+      largest = entry;
+      partner = j;
+    }
+  }
+  TestSums& sums = scene.test;
+  sums.residual_squared += 2 * total * square(weights[channel]);
+  if (scene.group == kEveryone && partner != channel) {
+    sums.pair += larger(pair_surprise(scene, seen, partner, row[partner]) - sums.chance_pair, 0);
+  }
 }
 
 // What could fake a pattern matters only on the channels that the pattern lies on.
-void StreamTest::project(std::uint32_t channel) {
-  const Channel seen = look_at(channel);
-  const ChannelSummary& summary = seen.summary;
-  const float entry = scene_.pattern()[channel], share = entry * entry, explained = shared(channel);
-  const float weighted = entry * scene_.memory.scale[channel], along = weighted * square_root(explained);
-  sums_.square_law += weighted * square_law(summary, channel);
-  sums_.cube_law += along * 0.7F * explained;
+void project(Scene& scene, std::uint32_t channel) {
+  TestSums& sums = scene.test;
+  const Member seen(scene, channel);
+  const float entry = scene.memory.pattern[channel], share = entry * entry;
+  const float weighted = entry * scene.memory.scale[channel], along = weighted * seen.gain;
+  sums.square_law += weighted * seen.square_law;
+  sums.cube_law += along * 0.7F * seen.explained;
   // Channels that missed part of the stream saw the shared signal at a slightly different strength.
-  sums_.absence += along * square_root(3 * square_root(1 / summary.samples - 1 / sums_.most_samples));
-  kernels::axpy(sums_.segments, weighted, summary.segments, kSegments);
-  sums_.concentration += share * share;
-  sums_.top_reliability += share * seen.reliability;
+  sums.absence += along * square_root(3 * square_root(1 / seen.samples - 1 / sums.most_samples));
+  kernels::axpy(sums.segments, weighted, seen.segments, kSegments);
+  sums.concentration += share * share;
+  sums.top_reliability += share * seen.reliability;
 
   // A shared signal makes rare events come in bursts, and one such sample is a pattern by itself.
-  const float burstiness = std::min(2 * square(summary.skewness) * explained, 8.0F);
-  sums_.bursts += share * burstiness * std::min(0.25F + 3 * summary.kurtosis / square(seen.root_samples), 1.0F);
+  const float burstiness = smaller(2 * square(seen.skewness) * seen.explained, 8);
+  sums.bursts += share * burstiness * smaller(0.25F + 3 * seen.kurtosis / seen.independent, 1);
   // Real values may also be loud together, whatever their signs.
-  sums_.most_swelling += share * (two_valued(summary) ? 1 + burstiness : (summary.kurtosis + 3) / 4) / unique(channel);
-  // A Poisson quantile for the largest of all pairs' entries, whose steps are (kurtosis - 1) / root_samples high.
-  const float rarity = scene_.surprise + 2 * (sums_.chance_pair - kBeyondChance);
-  sums_.coincidence += share * seen.reliability *
-                       (square_root(2 * rarity) + 0.24F * rarity * (summary.kurtosis - 1) / seen.root_samples);
-}
-
-float StreamTest::drift_part() const {
-  return kDriftAllowance * kernels::dot(sums_.segments, sums_.segments, kSegments);
+  sums.most_swelling +=
+      share * (seen.two_valued ? 1 + burstiness : (seen.kurtosis + 3) / 4) / unique(scene, seen.explained);
+  // A Poisson quantile for the largest of all pairs' entries, whose steps are (kurtosis - 1) / root_independent high.
+  const float rarity = scene.surprise + 2 * (sums.chance_pair - kBeyondChance);
+  sums.coincidence += share * seen.reliability *
+                      (square_root(2 * rarity) + 0.24F * rarity * (seen.kurtosis - 1) / seen.root_independent);
+  measure_row(scene, channel, seen);
 }
 
 // The larger of the Tracy-Widom quantile and the outlier that one large entry makes.
-float StreamTest::noise_edge(float inflation, float surprise) const {
-  const float bulk = sums_.bulk, shift = sums_.shift * (square_root(inflation) + sums_.bursts),
-              stretch = 1 + shift / bulk;
+float noise_edge(const Scene& scene, float root_inflation, float surprise) {
+  const TestSums& sums = scene.test;
+  const float bulk = sums.bulk, shift = sums.shift * (root_inflation + sums.bursts);
+  const float stretched = sums.top_reliability * (1 + shift / bulk);
   // The tail falls as exp(-2/3 t^1.5) / (7 t^0.75), and the divisor pays for asking again and again.
-  const float spread = sums_.top_reliability * stretch * (1 - 1.5F / sums_.members) *
-                       exponential(logarithm(square(1.5F * surprise) * stretch * sums_.top_reliability / bulk) / 3);
-  const float entry = std::max(sums_.coincidence * square_root(surprise / scene_.surprise), bulk);
-  return square_root(inflation) * std::max(2 * bulk + shift + spread, entry + bulk * (bulk + shift) / entry);
+  const float spread =
+      stretched * (1 - 1.5F / sums.members) * power(square(1.5F * surprise) * stretched / bulk, 1.0F / 3);
+  const float entry = larger(sums.coincidence * square_root(surprise / scene.surprise), bulk);
+  return root_inflation * larger(2 * bulk + shift + spread, entry + bulk * (bulk + shift) / entry);
 }
 
-float StreamTest::judge() const {
-  const float top = scene_.solver.value(0);
+float weigh_pattern(Scene& scene, float top) {
+  const TestSums& sums = scene.test;
+  const float drift = kDriftAllowance * kernels::dot(sums.segments, sums.segments, kSegments);
   // The diagonal, the fit and the top eigenvalue take about seven channels' worth of the entries' noise.
-  const float pure_noise = square(sums_.reliability) * std::max(1 - 7 / sums_.members, 0.2F) + 1e-30F;
-  const float swelling = std::min((sums_.residual_squared - top * top) / pure_noise, sums_.most_swelling);
+  const float pure_noise = square(sums.reliability) * larger(1 - 7 / sums.members, 0.2F) + 1e-30F;
+  const float swelling = smaller((sums.residual_squared - top * top) / pure_noise, sums.most_swelling);
   // Noise that comes in bursts raises the top eigenvalue by more than it raises the entries' variance.
-  const float inflation = 1.04F + 1.6F * std::max(swelling - 1, 0.0F);
-  scene_.noise_edge = noise_edge(inflation, scene_.surprise);
-  const float pattern = top - drift_part() - square(sums_.square_law) - square(sums_.cube_law) - square(sums_.absence);
-  // A named model claims to be exact, so any pattern tells against it.
-  const bool material = pattern * sums_.concentration * sums_.members > kMaterialShare * sums_.own;
-  if (group_ != kEveryone && !material && !scene_.named_model()) return 0;
-  if (group_ != kEveryone && pattern > noise_edge(inflation, kSuspicion)) scene_.suspect = true;
-  const float pair = sums_.pair / (scene_.surprise + sums_.chance_pair - 2 * kBeyondChance + 1 + sums_.members / 20);
-  return std::max(pattern / scene_.noise_edge, pair);
+  const float root_inflation = square_root(1.04F + 1.6F * larger(swelling - 1, 0));
+  scene.noise_edge = noise_edge(scene, root_inflation, scene.surprise);
+  if (top > scene.noise_edge && 4 * drift > top) scene.result.drift = true;
+  const float pattern = top - drift - square(sums.square_law) - square(sums.cube_law) - square(sums.absence);
+  if (scene.group != kEveryone) {
+    // A named model claims to be exact, so any pattern tells against it.
+    const bool material = pattern * sums.concentration * sums.members > kMaterialShare * sums.own;
+    if (!material && !scene.named_model()) return 0;
+    if (pattern > noise_edge(scene, root_inflation, kSuspicion)) scene.suspect = true;
+  }
+  const float pair = sums.pair / (scene.surprise + sums.chance_pair + (1 - 2 * kBeyondChance) + sums.members / 20);
+  return larger(pattern / scene.noise_edge, pair);
+}
+
+}  // namespace
+
+bool test_stream(Scene& scene, std::uint32_t group, float& evidence) {
+  TestSums& sums = scene.test;
+  BITFLOCK_BEGIN(scene.resume);
+  scene.group = static_cast<std::uint8_t>(group);
+  sums = {};
+  sums.members = static_cast<float>(scene.count_members(group));
+  sums.chance_pair = logarithm(sums.members) + kBeyondChance;
+  BITFLOCK_AWAIT(scene.visit(weigh, kAllChannels, kChannelCost));
+  if (group != kEveryone) {
+    BITFLOCK_AWAIT(scene.multiply(scene.memory.diagonal));
+    BITFLOCK_AWAIT(scene.visit(add_outside, group, 40));
+    BITFLOCK_AWAIT(scene.visit(fit_outside_gain, group, 60));
+  }
+  scene.round = kMaxFitSweeps;
+  do {
+    sums.own_total = sums.outside_total = sums.change = sums.shared = 0;
+    BITFLOCK_AWAIT(scene.visit(weigh_own_gain, kEveryone, 60));
+    BITFLOCK_AWAIT(scene.multiply(scene.memory.diagonal));
+    BITFLOCK_AWAIT(scene.visit(update_own_gain, group, 80));
+    // Stop once the step, as an eigenvalue, is far below the noise.
+  } while (--scene.round != 0 && sums.change * sums.own_total >= 2e-5F * sums.reliability_squared);
+  // The missing diagonal and the fitted signal take about three channels' worth of the noise away.
+  sums.bulk = square_root(sums.reliability_squared * larger(1 - 3 / sums.members, 0.25F));
+  sums.edge = 2 * sums.bulk + sums.shift;
+  sums.belief = 1 - sums.edge / larger(sums.shared, sums.edge);
+  BITFLOCK_AWAIT(scene.visit(whiten, group, 80));
+  scene.start_pattern_search(2, -1);
+  BITFLOCK_AWAIT(scene.solver.run(scene.budget));
+  evidence = 0;
+  sums.top = scene.solver.value(0);
+  if (group == kEveryone || sums.top >= sums.edge) {
+    BITFLOCK_AWAIT(scene.visit(project, group, 3 * kChannelCost));
+    evidence = weigh_pattern(scene, sums.top);
+  }
+  BITFLOCK_END;
 }
 
 }  // namespace bitflock::detail

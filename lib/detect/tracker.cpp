@@ -1,118 +1,123 @@
+// Gives the verdict, and drafts the channels' records. Groups keep the numbers that most of their members had, and a
+// channel that clearly belonged to a group stays there until it clearly belongs to another.
+
 #include "detect/tracker.hpp"
 
-#include <algorithm>
-
-#include "kernels/vector.hpp"
+#include "detect/margins.hpp"
 #include "support/resumable.hpp"
+#include "support/scalar.hpp"
 
 namespace bitflock::detail {
 namespace {
 
+// In a stream whose groups have only just emerged, a smaller group could still be hidden.
+constexpr float kAmpleEvidence = 1.4F;
 // Margins at which a channel comes to belong to a group, and at which it leaves for another. Flicker would take a
 // swing of their sum.
 constexpr float kBelongs = 3;
 constexpr float kLeaves = 2.25F;
+constexpr std::uint8_t kSeniorities = 2 * kMaxGroups;
 
-}  // namespace
-
-bool Tracker::run(Scene& scene, const Margins& margins, Budget& budget) {
-  const std::uint32_t numbers_in_all = scene.config.groups;
-  BITFLOCK_BEGIN(resume_);
-  scene_ = &scene;
-  taken_ = 0;
-  kernels::fill(overlaps(), 0, (numbers_in_all + 2) * numbers_in_all);
-  for (index_ = 0; index_ < scene.size(); ++index_) {
-    BITFLOCK_SPEND(70);
-    if (scene.assigned(index_)) tally(index_);
+void judge(Scene& scene) {
+  Result& result = scene.result;
+  if (!(result.evidence > 1) || result.groups < 2) {
+    result.supported_groups = result.groups != 0 ? 1 : 0;
+    result.doubt = 1;
+    return;
   }
-  for (index_ = 0; index_ < scene.result.groups; ++index_) {
-    BITFLOCK_SPEND(12 * numbers_in_all * numbers_in_all);
-    name_one_group();
-  }
-  for (index_ = 0; scene.result.verdict == Verdict::settled && index_ < scene.size(); ++index_) {
-    BITFLOCK_SPEND(50);
-    if (scene.assigned(index_) && !margins.unrelated(index_) && held(index_)) scene.result.verdict = Verdict::tentative;
-  }
-  BITFLOCK_SPEND(90 * scene.size());
-  for (std::uint32_t channel = 0; channel < scene.size(); ++channel) publish(channel, margins);
-  BITFLOCK_END;
+  const bool fits = (result.evidence > kAmpleEvidence || scene.accumulator == nullptr) &&
+                    result.supported_groups == scene.groups && !result.more_groups && !scene.suspect && !result.drift;
+  if (result.supported_groups < 2) result.supported_groups = 2;
+  result.verdict = fits && result.doubt <= 1 - scene.config.confidence ? Verdict::settled : Verdict::tentative;
 }
 
-// With no history to go by, groups are numbered in the order of their first channels.
-void Tracker::tally(std::uint32_t channel) const {
-  const std::uint32_t group = scene_->labels[channel], numbers_in_all = scene_->config.groups;
-  const ChannelRecord& record = scene_->memory.records[channel];
-  float* row = overlaps() + group * numbers_in_all;
-  if (row[0] == 0)
-    kernels::fill(row, 0.5F - 0.4F * static_cast<float>(channel) / static_cast<float>(scene_->size()), numbers_in_all);
-  const std::uint32_t before = scene_->config.model == Model::dense_subgraph ? group
-                               : record.anchor != 0                          ? record.anchor - 1U
-                                                                             : record.label;
-  if (before < numbers_in_all) row[before] += 1;
-  if (scene_->signs != nullptr) polarities()[group] += scene_->signs[channel];
+void tally_number(Scene& scene, std::uint32_t channel) {
+  Group& group = group_of(scene, channel);
+  if (group.seniority == 0) group.seniority = --scene.round;
+  const ChannelRecord& record = scene.memory.records[channel];
+  const std::uint32_t before = scene.config.model == Model::dense_subgraph ? group.index
+                               : record.anchor != 0                        ? record.anchor - 1U
+                                                                           : record.label;
+  if (before < scene.config.groups) group.with[before].overlap += 1;
 }
 
-void Tracker::name_one_group() {
-  const std::uint32_t numbers_in_all = scene_->config.groups;
-  std::uint32_t best_group = 0, best_number = 0;
-  float most = 0;
-  for (std::uint32_t group = 0; group < numbers_in_all; ++group) {
-    for (std::uint32_t number = 0; number < numbers_in_all; ++number) {
-      const float overlap = overlaps()[group * numbers_in_all + number];
-      if ((taken_ >> number & 1) != 0 || overlap <= most) continue;
-      most = overlap;
-      best_group = group;
+// Of equal overlaps, as with no history to go by, the group with the first channel takes the lowest number.
+void number_one_group(Scene& scene) {
+  Group* best = groups_of(scene).begin();
+  std::uint32_t best_number = 0, most = 0;
+  for (Group& group : groups_of(scene)) {
+    for (std::uint32_t number = 0; group.seniority != 0 && number < scene.config.groups; ++number) {
+      const std::uint32_t claim = kSeniorities * group.with[number].overlap + group.seniority;
+      if ((scene.numbers_taken >> number & 1) != 0 || claim <= most) continue;
+      most = claim;
+      best = &group;
       best_number = number;
     }
   }
-  numbers()[best_group] = static_cast<float>(best_number);
-  taken_ |= 1U << best_number;
-  kernels::fill(overlaps() + best_group * numbers_in_all, 0, numbers_in_all);
-}
-
-std::uint8_t Tracker::number_of(std::uint32_t channel) const {
-  return static_cast<std::uint8_t>(numbers()[scene_->labels[channel]]);
+  best->number = static_cast<std::uint8_t>(best_number);
+  best->seniority = 0;
+  scene.numbers_taken |= 1U << best_number;
 }
 
 // Whether a channel leans to another group than the one that it clearly belonged to, but not yet enough to leave.
-bool Tracker::held(std::uint32_t channel) const {
-  const std::uint32_t anchor = scene_->memory.records[channel].anchor;
-  return anchor != 0 && anchor - 1 != number_of(channel) && (taken_ >> (anchor - 1) & 1) != 0 &&
-         scene_->vector(0)[channel] < kLeaves;
+bool held(const Scene& scene, std::uint32_t channel) {
+  const std::uint32_t anchor = scene.memory.records[channel].anchor;
+  return anchor != 0 && anchor - 1 != group_of(scene, channel).number &&
+         (scene.numbers_taken >> (anchor - 1) & 1) != 0 && standing_of(scene, channel).margin < kLeaves;
 }
 
-void Tracker::publish(std::uint32_t channel, const Margins& margins) const {
-  Result& result = scene_->result;
-  ChannelRecord& record = scene_->memory.records[channel];
-  const std::uint8_t label = scene_->labels[channel];
+void unsettle_if_held(Scene& scene, std::uint32_t channel) {
+  if (!unrelated(scene, standing_of(scene, channel)) && held(scene, channel)) scene.result.verdict = Verdict::tentative;
+}
+
+void draft(Scene& scene, std::uint32_t channel) {
+  Result& result = scene.result;
+  const Standing& standing = standing_of(scene, channel);
   const bool settled = result.verdict == Verdict::settled;
-  record.moved = record.inverted = 0;
-  record.margin = 0;
-  record.label = label;
-  if (label >= kMaxGroups) return;
-  if (settled && margins.unrelated(channel)) {
-    record.label = label_for(Reason::unrelated);
+  std::uint32_t label = scene.memory.labels[channel], anchor = scene.memory.records[channel].anchor;
+  bool moved = false, inverted = false;
+  float margin = 0;
+  if (label < kMaxGroups && settled && unrelated(scene, standing)) {
+    label = label_for(Reason::unrelated);
     --result.assigned;
-    return;
   }
-  float margin = scene_->vector(0)[channel];
-  record.label = number_of(channel);
-  record.inverted =
-      scene_->signs != nullptr ? (scene_->signs[channel] < 0) != (polarities()[label] < 0) : margins.inverted(channel);
-  if (result.verdict != Verdict::none) {
-    if (held(channel)) {
+  if (label < kMaxGroups) {
+    label = groups_of(scene)[label].number;
+    margin = standing.margin;
+    inverted = standing.inverted();
+    const bool grouped = result.verdict != Verdict::none;
+    if (grouped && held(scene, channel)) {
       // A named model's split keeps its sizes, so there only the report of the move waits.
-      if (!scene_->named_model()) {
-        record.label = static_cast<std::uint8_t>(record.anchor - 1);
+      if (!scene.named_model()) {
+        label = anchor - 1;
         margin = -margin;
       }
-    } else if (record.anchor != 0 || settled || margin > kBelongs) {
-      record.moved = record.anchor != 0 && record.anchor != record.label + 1;
-      result.moved += record.moved;
-      record.anchor = (record.label + 1U) & 63U;
+    } else if (grouped && (anchor != 0 || settled || margin > kBelongs)) {
+      moved = anchor != 0 && anchor != label + 1;
+      result.moved += moved ? 1 : 0;
+      anchor = label + 1;
     }
   }
-  record.margin = static_cast<std::int16_t>(std::clamp(64 * margin, -32767.0F, 32767.0F));
+  drafts_of(scene)[channel] = {static_cast<std::int16_t>(clamped(64 * margin, -32767, 32767)),
+                               static_cast<std::uint8_t>(label), static_cast<std::uint8_t>(anchor & 63U), moved,
+                               inverted};
+}
+
+}  // namespace
+
+bool track(Scene& scene) {
+  Budget& budget = scene.budget;
+  BITFLOCK_BEGIN(scene.resume);
+  judge(scene);
+  scene.round = kSeniorities;
+  BITFLOCK_AWAIT(scene.visit(tally_number, kEveryone, 70));
+  while (scene.round++ != kSeniorities) {
+    BITFLOCK_SPEND(12 * scene.config.groups * scene.groups);
+    number_one_group(scene);
+  }
+  if (scene.result.verdict == Verdict::settled) BITFLOCK_AWAIT(scene.visit(unsettle_if_held, kEveryone, 70));
+  BITFLOCK_AWAIT(scene.visit(draft, kAllChannels, 120));
+  BITFLOCK_END;
 }
 
 }  // namespace bitflock::detail

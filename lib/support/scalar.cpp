@@ -1,6 +1,5 @@
 #include "support/scalar.hpp"
 
-#include <algorithm>
 #include <cstdint>
 
 namespace bitflock {
@@ -28,7 +27,7 @@ float square_root(float x) {
 }
 
 float exponential(float x) {
-  x = std::clamp(x, -87.0F, 87.0F);
+  x = clamped(x, -87, 87);
   const auto exponent = static_cast<std::int32_t>(x * (1 / kLogTwo) + (kExponentBias + 0.5F));
   const float rest = x - static_cast<float>(exponent - kExponentBias) * kLogTwo;
   static constexpr float kInverseFactorials[] = {1, 1, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120};
@@ -46,10 +45,12 @@ float logarithm(float x) {
   return static_cast<float>(exponent) * kLogTwo + t * (2 + t2 * (2.0F / 3 + t2 * (2.0F / 5 + t2 * (2.0F / 7))));
 }
 
+float normal_density(float z) { return 0.39894228F * exponential(-0.5F * z * z); }
+
 float normal_tail(float z) {
   // Borjesson and Sundberg's approximation of Mills' ratio.
   const float size = __builtin_fabsf(z);
-  const float tail = 0.39894228F * exponential(-0.5F * z * z) / (0.661F * size + 0.339F * square_root(z * z + 5.51F));
+  const float tail = normal_density(z) / (0.661F * size + 0.339F * square_root(z * z + 5.51F));
   return z < 0 ? 1 - tail : tail;
 }
 

@@ -7,6 +7,11 @@ namespace bitflock {
 
 inline float square(float x) { return x * x; }
 
+// As std::max, std::min and std::clamp, which take references and so keep their arguments in memory at -Os.
+inline float larger(float a, float b) { return a < b ? b : a; }
+inline float smaller(float a, float b) { return b < a ? b : a; }
+inline float clamped(float x, float low, float high) { return smaller(larger(x, low), high); }
+
 // Correctly rounded where the processor has the instruction; 0 for x <= 0.
 float square_root(float x);
 
@@ -14,6 +19,9 @@ float square_root(float x);
 float exponential(float x);
 float logarithm(float x);
 
+inline float power(float x, float exponent) { return exponential(logarithm(x) * exponent); }
+
+float normal_density(float z);
 // The chance that a standard normal exceeds z, to 1% of itself.
 float normal_tail(float z);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// How a Detector divides its buffer, and which optional stages it links.
+// How a Detector and each of its optional parts divide their memory.
 
 #include <cstdint>
 
@@ -16,9 +16,6 @@
 
 namespace bitflock::detail {
 
-class Source;
-struct Scene;
-
 // Room for an object whose definition is private to the library, which asserts that it fits.
 template <std::size_t pointers, std::size_t other_bytes>
 struct alignas(kBufferAlignment) Opaque {
@@ -29,28 +26,30 @@ constexpr StreamSettings stream_settings(const Config& config) {
   return {config.channels, config.half_life, config.detrend, config.batch};
 }
 
+// Each part's object comes first in its memory.
+
 template <class Totals, class Correlation>
 struct StreamMemory {
-  using Object = Opaque<15, sizeof(Totals) + sizeof(Correlation) + 136>;
+  struct Object {
+    typename Correlation::Workspace workspace;
+    Correlation correlation;
+    Totals totals;
+  };
 
   Object* object;
   typename Totals::Workspace totals;
   typename Correlation::Workspace correlation;
-  ChannelSummary* summaries;
-  float* copy;
 
   static constexpr StreamMemory carve(Arena& arena, const Config& config) {
-    const std::uint32_t copied = config.copy ? config.channels : 0;
     return {arena.take<Object>(1), Totals::carve(arena, stream_settings(config)),
-            Correlation::carve(arena, config.channels), arena.take<ChannelSummary>(copied),
-            arena.take<float>(copied * EigenSolver::stride_for(copied))};
+            Correlation::carve(arena, config.channels)};
   }
 };
 using CountMemory = StreamMemory<CountAccumulator, CountCorrelation>;
 using MomentMemory = StreamMemory<MomentAccumulator, MomentCorrelation>;
 
 struct GraphMemory {
-  using Object = Opaque<10, 96>;
+  using Object = Opaque<8, 80>;
 
   Object* object;
   float* diagonal;
@@ -60,8 +59,21 @@ struct GraphMemory {
   }
 };
 
+struct CopyMemory {
+  using Object = Opaque<5, sizeof(DenseMatrix)>;
+
+  Object* object;
+  ChannelSummary* summaries;
+  float* values;
+
+  static constexpr CopyMemory carve(Arena& arena, const Config& config) {
+    return {arena.take<Object>(1), arena.take<ChannelSummary>(config.channels),
+            arena.take<float>(config.channels * EigenSolver::stride_for(config.channels))};
+  }
+};
+
 struct PolarityMemory {
-  using Object = Opaque<10, sizeof(AdjustedMatrix)>;
+  using Object = Opaque<7, sizeof(AdjustedMatrix)>;
 
   Object* object;
   float* signs;
@@ -89,64 +101,20 @@ struct PairSplitMemory {
 };
 
 struct ModelMemory {
-  Estimator* object;
+  using Object = Opaque<2, sizeof(Estimator)>;
+
+  Object* object;
   Estimator::Workspace estimator;
 
   static constexpr ModelMemory carve(Arena& arena, const Config& config) {
-    return {arena.take<Estimator>(1), Estimator::carve(arena, config)};
+    return {arena.take<Object>(1), Estimator::carve(arena, config)};
   }
 };
 
-// An optional stage is reached only through its Part, so a program that does not name the Part links none of it.
-template <class Function>
-struct Part {
-  std::uint64_t (*bytes)(const Config&) = nullptr;
-  Function* function = nullptr;
+// The sizes of the optional parts' memories; 0 for a part that is left out.
+struct PartBytes {
+  std::uint64_t source, copy, polarity, split;
 };
-
-template <class Memory>
-constexpr std::uint64_t bytes_of(const Config& config) {
-  Arena counter;
-  Memory::carve(counter, config);
-  return counter.used();
-}
-
-// Builds the source in `memory`.
-using MakeSource = Source*(Scene& scene, void* memory);
-// A sliced job, which sets itself up in `memory` when `first` is true.
-using Job = bool(Scene& scene, void* memory, bool first, Budget& budget);
-
-MakeSource make_count_source, make_moment_source, make_graph_source;
-Job orient_channels, split_pairs_by_sdp, split_by_model;
-
-inline constexpr Part<MakeSource> kCountSource{bytes_of<CountMemory>, make_count_source};
-inline constexpr Part<MakeSource> kMomentSource{bytes_of<MomentMemory>, make_moment_source};
-inline constexpr Part<MakeSource> kGraphSource{bytes_of<GraphMemory>, make_graph_source};
-inline constexpr Part<Job> kPolarity{bytes_of<PolarityMemory>, orient_channels};
-inline constexpr Part<Job> kPairSplit{bytes_of<PairSplitMemory>, split_pairs_by_sdp};
-inline constexpr Part<Job> kModelSplit{bytes_of<ModelMemory>, split_by_model};
-
-struct Stages {
-  Part<MakeSource> source;
-  Part<Job> polarity;
-  Part<Job> split;
-  Estimator::Entry estimator = nullptr;
-};
-
-constexpr Stages stages_for(const Config& config) {
-  Stages stages;
-  stages.source = config.input == Input::binary ? kCountSource
-                  : config.input == Input::real ? kMomentSource
-                                                : kGraphSource;
-  if (config.ignore_polarity) stages.polarity = kPolarity;
-  if (config.model != Model::general) {
-    stages.split = kModelSplit;
-    stages.estimator = Estimator::entry(config.method);
-  } else if (config.method == Method::sdp) {
-    stages.split = kPairSplit;
-  }
-  return stages;
-}
 
 // A channel's published result, and what tracking remembers of it.
 struct ChannelRecord {
@@ -157,56 +125,69 @@ struct ChannelRecord {
   std::uint8_t inverted : 1;
 };
 
-struct DetectorMemory {
-  using Object = Opaque<33, sizeof(EigenSolver) + sizeof(AdjustedProduct) + 312>;
-  static constexpr std::uint32_t kTestVectors = 3;
+struct Group;
+inline constexpr std::size_t kGroupBytes = 64;
 
-  Object* object = nullptr;
-  void* source = nullptr;
-  void* polarity = nullptr;
-  ChannelRecord* records = nullptr;
+// What every Detector has.
+struct DetectorMemory {
+  using Object = Opaque<54, sizeof(EigenSolver) + sizeof(AdjustedProduct) + 400>;
+
   std::uint8_t* labels = nullptr;
-  float* tables = nullptr;  // 3 groups^2 + 5 groups numbers.
-  Block scratch;
+  ChannelRecord* records = nullptr;
   float* scale = nullptr;
-  // Three uses share the last region. Tests: a pool of kTestVectors, `diagonal` and `narrow`. Clustering: `wide`, which
-  // then gives way to a pool of `groups` vectors, and `eigenvectors`. And the optional split.
-  float* pool = nullptr;
+  // Three uses share one region. Tests: `gains`, `pattern` and `diagonal`, four vectors that follow one another, and
+  // `narrow`. Clustering: `wide`, which then gives way to a point per channel from gains[0] on, and `eigenvectors`. And
+  // the optional split.
+  float* gains[2] = {};
+  float* pattern = nullptr;
   float* diagonal = nullptr;
+  // The Group records and then the GroupPair records; while clustering, two tables of centres.
+  void* tables = nullptr;
+  float* sums = nullptr;  // One for each group.
+  Block scratch;
+  float* eigenvectors = nullptr;
   EigenSolver::Workspace narrow;
   EigenSolver::Workspace wide;
-  float* eigenvectors = nullptr;
-  void* split = nullptr;
+  Object* object = nullptr;
+  void *source = nullptr, *copy = nullptr, *polarity = nullptr, *split = nullptr;
 
-  static constexpr DetectorMemory carve(Arena& arena, const Config& config, const Stages& stages) {
+  static constexpr std::size_t table_bytes(std::uint32_t groups) { return (kGroupBytes + 16 * groups) * groups; }
+
+  static constexpr DetectorMemory carve(Arena& arena, const Config& config, const PartBytes& parts) {
     const std::uint32_t size = config.channels, groups = config.groups;
     const std::uint32_t stride = EigenSolver::stride_for(size);
     const std::uint32_t at_once = kMicrocontroller ? 1 : groups < 4 ? groups : 4;
     DetectorMemory memory;
     memory.object = arena.take<Object>(1);
-    memory.source = take(arena, stages.source.bytes, config);
-    memory.polarity = take(arena, stages.polarity.bytes, config);
+    memory.source = take_part(arena, parts.source);
+    memory.copy = take_part(arena, parts.copy);
+    memory.polarity = take_part(arena, parts.polarity);
     memory.records = arena.take<ChannelRecord>(size);
     memory.labels = arena.take<std::uint8_t>(size);
-    memory.tables = arena.take<float>((3 * groups + 5) * groups);
+    memory.tables = arena.take<unsigned char>(table_bytes(groups));
+    memory.sums = arena.take<float>(groups);
     memory.scratch = {arena.take<float>(at_once * stride), at_once, stride};
     memory.scale = arena.take<float>(size);
 
     Arena clustering = arena, splitting = arena;
-    memory.pool = arena.take<float>(kTestVectors * stride);
-    memory.diagonal = arena.take<float>(size);
+    if (auto* const vectors = arena.take<float>(4 * stride)) {
+      memory.gains[0] = vectors;
+      memory.gains[1] = vectors + stride;
+      memory.pattern = vectors + 2 * stride;
+      memory.diagonal = vectors + 3 * stride;
+    }
     memory.narrow = EigenSolver::carve(arena, size, 1);
     memory.wide = EigenSolver::carve(clustering, size, groups);
     memory.eigenvectors = clustering.take<float>(groups * stride);
-    memory.split = take(splitting, stages.split.bytes, config);
+    memory.split = take_part(splitting, parts.split);
     arena.cover(clustering);
     arena.cover(splitting);
     return memory;
   }
 
  private:
-  static constexpr void* take(Arena& arena, std::uint64_t (*bytes)(const Config&), const Config& config) {
-    return arena.take<unsigned char>(bytes != nullptr ? bytes(config) : 0);
+  static constexpr void* take_part(Arena& arena, std::uint64_t bytes) {
+    return bytes != 0 ? arena.take<unsigned char>(bytes) : nullptr;
   }
 };
 
