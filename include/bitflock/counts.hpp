@@ -11,12 +11,11 @@
 namespace bitflock {
 
 // Counts exactly how often each pair of binary channels differs. The counts depend on the samples alone: not on the
-// processor, the batch, or how pushes and flushes are cut. Memory is 2 p^2 + (27 + batch / 8) p bytes for p channels.
+// processor, the batch, or how pushes and flushes are cut. Memory is 2 p^2 + (30 + batch / 8) p bytes for p channels.
 class CountAccumulator final : public Accumulator {
  public:
   struct Workspace {
-    std::uint32_t* counts = nullptr;  // The triangle, then a row per detail::Tally.
-    std::uint8_t* recent = nullptr;   // Each channel's latest kFarLag samples, the oldest in the lowest bit.
+    std::uint32_t* counts = nullptr;  // The triangle, a row per detail::Tally, and a row of recent samples.
     detail::BitPlane batch;
   };
 
@@ -26,15 +25,27 @@ class CountAccumulator final : public Accumulator {
 
   // For valid settings.
   static constexpr Workspace carve(Arena& arena, const StreamSettings& settings) {
-    const std::uint32_t rows = detail::kTallies * detail::round_up(settings.channels, detail::kLanes);
+    const std::uint32_t rows = (detail::kTallies + 1) * detail::round_up(settings.channels, detail::kLanes);
     return {arena.take<std::uint32_t>(detail::triangle_size(settings.channels) + rows),
-            arena.take<std::uint8_t>(settings.channels),
             detail::BitPlane::carve(arena, settings.channels, batch_of(settings))};
   }
 
   // Starts an empty stream in a workspace carved for the same settings, which must outlive it. Fails with bad_config or
   // buffer_too_small. `kernel` lets a test force one; null takes the fastest that this processor runs.
-  Status init(const StreamSettings& settings, const Workspace& workspace, const kernels::CountKernel* kernel = nullptr);
+  Status init(const StreamSettings& settings, const Workspace& workspace,
+              const kernels::CountKernel* kernel = nullptr) {
+    if (!valid(settings)) return Status::bad_config;
+    if (workspace.counts == nullptr) return Status::buffer_too_small;
+    settings_ = settings;
+    settings_.batch = batch_of(settings);
+    kernel_ = kernel;
+    triangle_ = workspace.counts;
+    tallies_ = triangle_ + detail::triangle_size(settings.channels);
+    tally_stride_ = detail::round_up(settings.channels, detail::kLanes);
+    batch_ = workspace.batch;
+    clear();
+    return Status::ok;
+  }
   // Forgets every sample.
   void clear();
 
@@ -67,6 +78,8 @@ class CountAccumulator final : public Accumulator {
   }
 
   std::uint32_t* tally(std::uint32_t row) const { return tallies_ + row * tally_stride_; }
+  // Each channel's latest 32 samples, the oldest in the lowest bit. Only the latest kFarLag matter.
+  std::uint32_t* recent() const { return tally(detail::kTallies); }
   std::uint32_t fraction_bits() const;
   float variance(std::uint32_t channel) const;
   bool set_centred(bool centred, Budget& budget);
@@ -81,7 +94,6 @@ class CountAccumulator final : public Accumulator {
   // Differences while samples are taken in. A flush centres them, reversibly: see recode().
   std::uint32_t* triangle_ = nullptr;
   std::uint32_t* tallies_ = nullptr;
-  std::uint8_t* recent_ = nullptr;
   std::uint32_t tally_stride_ = 0;
   detail::BitPlane batch_;
   std::uint32_t pending_ = 0;

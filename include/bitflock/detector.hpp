@@ -75,10 +75,11 @@ class Detector {
     static constexpr detail::Pipeline kPipeline = detail::pipeline_for(config, kParts);
     Arena arena(storage.bytes);
     const auto memory = detail::DetectorMemory::carve(arena, config, kBytes);
+    [[maybe_unused]] void* const source = memory.source;
     scene_ = &detail::set_scene(config, kPipeline, memory);
     if constexpr (config.input != Input::graph) {
       using Stream = std::conditional_t<config.input == Input::binary, detail::CountMemory, detail::MomentMemory>;
-      detail::open_stream<Stream>(*scene_, config, memory.source);
+      detail::open_stream<Stream>(*scene_, config, source);
     }
     return Status::ok;
   }

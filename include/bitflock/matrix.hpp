@@ -73,8 +73,8 @@ struct Adjustment {
 class AdjustedProduct final : public Product {
  public:
   constexpr AdjustedProduct() = default;
-  // Only a scale needs `scratch`: at least one vector. A is multiplied with scratch.width vectors at a time.
-  AdjustedProduct(const Product& matrix, const Adjustment& adjustment, Block scratch = {})
+  // Only a scale needs `scratch`, of one vector.
+  AdjustedProduct(const Product& matrix, const Adjustment& adjustment, float* scratch = nullptr)
       : Product(matrix.size()), matrix_(&matrix), adjustment_(adjustment), scratch_(scratch) {}
 
   const Adjustment& adjustment() const { return adjustment_; }
@@ -82,21 +82,17 @@ class AdjustedProduct final : public Product {
   std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
 
  private:
-  void finish(float* out, const float* in) const;
-
   const Product* matrix_ = nullptr;
   Adjustment adjustment_;
-  Block scratch_;
-  mutable Block input_;  // The vectors from first_ on that are multiplied together, already scaled.
-  mutable std::uint32_t first_ = 0, vector_ = 0, term_ = 0, cursor_ = 0;
-  mutable ResumePoint resume_ = 0;
+  float* scratch_ = nullptr;
+  mutable std::uint32_t cursor_ = 0;  // The matrix's own, which may take any value.
 };
 
 // The same with rows. They are dense unless the adjustment is only a scale.
 class AdjustedMatrix final : public Operator {
  public:
   constexpr AdjustedMatrix() = default;
-  AdjustedMatrix(const Operator& matrix, const Adjustment& adjustment, Block scratch = {})
+  AdjustedMatrix(const Operator& matrix, const Adjustment& adjustment, float* scratch = nullptr)
       : Operator(matrix.size()), matrix_(&matrix), product_(matrix, adjustment, scratch) {}
 
   std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override {

@@ -1,9 +1,11 @@
 #include "bitflock/counts.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "accumulate/batch.hpp"
 #include "accumulate/history.hpp"
+#include "kernels/counts_plain.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
@@ -16,6 +18,7 @@ using detail::kTallies;
 using detail::kTotal;
 using detail::triangle_size;
 using detail::words_of;
+using kernels::in_effect;
 
 namespace {
 
@@ -37,26 +40,10 @@ std::uint32_t fraction(std::uint32_t part, std::uint32_t whole) {
 
 }  // namespace
 
-Status CountAccumulator::init(const StreamSettings& settings, const Workspace& workspace,
-                              const kernels::CountKernel* kernel) {
-  if (!valid(settings)) return Status::bad_config;
-  if (workspace.counts == nullptr) return Status::buffer_too_small;
-  settings_ = settings;
-  settings_.batch = batch_of(settings);
-  kernel_ = kernel != nullptr ? kernel : &kernels::fastest_count_kernel();
-  triangle_ = workspace.counts;
-  tallies_ = triangle_ + triangle_size(settings.channels);
-  tally_stride_ = detail::round_up(settings.channels, detail::kLanes);
-  recent_ = workspace.recent;
-  batch_ = workspace.batch;
-  clear();
-  return Status::ok;
-}
-
 void CountAccumulator::clear() {
-  if (kernel_ == nullptr) return;
-  std::fill(triangle_, tally(kTallies), 0);
-  std::fill_n(recent_, settings_.channels, 0);
+  if (triangle_ == nullptr) return;
+  if (!kernels::kOneKernel && kernel_ == nullptr) kernel_ = &kernels::fastest_count_kernel();
+  std::memset(triangle_, 0, static_cast<std::size_t>(tally(kTallies + 1) - triangle_) * sizeof *triangle_);
   timeline_.start(settings_.half_life);
   samples_ = 0;
   centred_rows_ = 0;
@@ -79,14 +66,14 @@ Status CountAccumulator::push_bits(const std::uint8_t* samples, std::size_t coun
     kernels::scatter_one(samples, bytes, batch_, pending_++);
     return Status::ok;
   }
-  if (kernel_ == nullptr) return Status::not_initialised;
+  if (triangle_ == nullptr) return Status::not_initialised;
   while (count != 0) {
     if (room_ == 0) {
       Budget unlimited;
       update(unlimited);
     }
     const auto run = static_cast<std::uint32_t>(std::min<std::size_t>(count, room_));
-    kernel_->scatter(samples, run, bytes, batch_, pending_);
+    in_effect(kernel_).scatter(samples, run, bytes, batch_, pending_);
     pending_ += run;
     room_ -= run;
     samples_ += run;
@@ -98,31 +85,28 @@ Status CountAccumulator::push_bits(const std::uint8_t* samples, std::size_t coun
 
 // A piece lies in one segment, and is either whole words or part of one. The stream's first samples, which lack an
 // earlier one to be compared with, have pieces of their own.
-void CountAccumulator::begin_piece() {
+inline void CountAccumulator::begin_piece() {
   piece_ = std::min(pending_ - tallied_, timeline_.segment_left);
   if (timeline_.history < kFarLag) piece_ = std::min(piece_, timeline_.history == 0 ? 1 : kFarLag - timeline_.history);
   piece_ = tallied_ % 32 == 0 && piece_ >= 32 ? std::min(piece_ & ~31U, 32 * kernels::kTallyWords)
                                               : std::min(piece_, 32 - tallied_ % 32);
 }
 
-void CountAccumulator::tally_piece() {
+inline void CountAccumulator::tally_piece() {
   const std::uint32_t weight = timeline_.weight;
   const std::uint32_t* words = batch_.channel(cursor_) + (tallied_ & ~31U);
   const std::uint32_t channels = std::min(kTallyChannels, settings_.channels - cursor_);
-  std::uint32_t earlier[kTallyChannels];
-  for (std::uint32_t lane = 0; lane < kTallyChannels; ++lane)
-    earlier[lane] = lane < channels ? std::uint32_t{recent_[cursor_ + lane]} << 24 : 0;
-  kernel_->tally({words,
-                  tallied_ < 32 ? earlier : words - 32,
-                  tallies_ + cursor_,
-                  tally_stride_,
-                  channels,
-                  words_of(piece_),
-                  piece_ >= 32 ? ~0U : ((1U << piece_) - 1) << tallied_ % 32,
-                  {weight, timeline_.history > 0 ? weight : 0, timeline_.history == kFarLag ? weight : 0}});
+  in_effect(kernel_).tally({words,
+                            tallied_ < 32 ? recent() + cursor_ : words - 32,
+                            tallies_ + cursor_,
+                            tally_stride_,
+                            channels,
+                            words_of(piece_),
+                            piece_ >= 32 ? ~0U : ((1U << piece_) - 1) << tallied_ % 32,
+                            {weight, timeline_.history > 0 ? weight : 0, timeline_.history == kFarLag ? weight : 0}});
 }
 
-void CountAccumulator::end_piece() {
+inline void CountAccumulator::end_piece() {
   tallied_ += piece_;
   const std::uint32_t dropped = timeline_.advance(piece_);
   if (dropped == detail::Timeline::kNoMark) return;
@@ -132,17 +116,15 @@ void CountAccumulator::end_piece() {
 }
 
 // Keeps each channel's latest samples for the next batch's lags, before encoding scrambles them.
-void CountAccumulator::close_group(std::uint32_t group) {
-  static_assert(kFarLag == 8);
+inline void CountAccumulator::close_group(std::uint32_t group) {
   const std::uint32_t words = words_of(pending_), padding = 32 * words - pending_;
-  std::uint8_t* const recent = recent_ + 32 * group;
+  std::uint32_t* const latest = recent() + 32 * group;
   const std::uint32_t* const last = batch_.group(group) + 32 * (words - 1);
+  const std::uint32_t* const before = words > 1 ? last - 32 : latest;
   const std::uint32_t lanes = std::min<std::uint32_t>(32, settings_.channels - 32 * group);
-  for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-    const std::uint32_t before = words > 1 ? (last - 32)[lane] : std::uint32_t{recent[lane]} << 24;
-    recent[lane] = static_cast<std::uint8_t>((last[lane] << padding | before >> 1 >> (31 - padding)) >> 24);
-  }
-  kernel_->encode(batch_.group(group), words);
+  for (std::uint32_t lane = 0; lane < lanes; ++lane)
+    latest[lane] = last[lane] << padding | before[lane] >> 1 >> (31 - padding);
+  in_effect(kernel_).encode(batch_.group(group), words);
 }
 
 bool CountAccumulator::update(Budget& budget) {
@@ -155,36 +137,32 @@ bool CountAccumulator::update(Budget& budget) {
   BITFLOCK_AWAIT(set_centred(false, budget));
 
   for (cursor_ = 0; cursor_ < words_of(channels); ++cursor_) {
-    BITFLOCK_PAUSE();
-    detail::transpose_group(*kernel_, batch_.group(cursor_), pending_);
-    budget.spend(detail::kTransposeCost * words);
+    detail::transpose_group(in_effect(kernel_), batch_.group(cursor_), pending_);
+    BITFLOCK_SPEND(detail::kTransposeCost * words);
   }
   for (tallied_ = 0; tallied_ < pending_; end_piece()) {
     begin_piece();
     for (cursor_ = 0; cursor_ < channels; cursor_ += kTallyChannels) {
-      BITFLOCK_PAUSE();
       tally_piece();
-      budget.spend(kTallyChannels * (70 + 40 * words_of(piece_)));
+      BITFLOCK_SPEND(kTallyChannels * (70 + 40 * words_of(piece_)));
     }
   }
   for (cursor_ = 0; cursor_ < words_of(channels); ++cursor_) {
-    BITFLOCK_PAUSE();
     close_group(cursor_);
-    budget.spend(400 + 100 * words);
+    BITFLOCK_SPEND(400 + 128 * words);
   }
-  for (cursor_ = 0; cursor_ < channels; cursor_ += kernel_->tile_rows) {
-    BITFLOCK_PAUSE();
-    kernel_->add_differences({batch_, batch_, triangle_ + triangle_size(cursor_), cursor_,
-                              std::min(cursor_ + kernel_->tile_rows, channels), words, timeline_.weight});
-    budget.spend(100 + kernel_->tile_rows * cursor_ * detail::pair_cost(words));
+  for (cursor_ = 0; cursor_ < channels; cursor_ += in_effect(kernel_).tile_rows) {
+    in_effect(kernel_).add_differences({batch_, batch_, triangle_ + triangle_size(cursor_), cursor_,
+                                        std::min(cursor_ + in_effect(kernel_).tile_rows, channels), words,
+                                        timeline_.weight});
+    BITFLOCK_SPEND(100 + in_effect(kernel_).tile_rows * cursor_ * detail::pair_cost(words));
   }
 
   if (timeline_.end_batch()) {
     for (cursor_ = 0; cursor_ < entries; cursor_ += kHalvingRun) {
-      BITFLOCK_PAUSE();
       std::for_each(triangle_ + cursor_, triangle_ + std::min(cursor_ + kHalvingRun, entries),
                     [](std::uint32_t& entry) { entry /= 2; });
-      budget.spend(6 * kHalvingRun);
+      BITFLOCK_SPEND(6 * kHalvingRun);
     }
   }
   open_batch();
@@ -203,16 +181,15 @@ std::uint32_t CountAccumulator::fraction_bits() const {
 void CountAccumulator::recode(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries,
                               bool centre) const {
   const std::uint32_t shift = fraction_bits();
-  kernel_->recode({entries, tally(kTotal) + first, count, ones(row) << shift, fraction(ones(row), weight()), shift,
-                   centre ? shift : 0, centre ? 0 : shift});
+  in_effect(kernel_).recode({entries, tally(kTotal) + first, count, ones(row) << shift, fraction(ones(row), weight()),
+                             shift, centre ? shift : 0, centre ? 0 : shift});
 }
 
 bool CountAccumulator::set_centred(bool centred, Budget& budget) {
   while (centred_rows_ != (centred ? settings_.channels : 0)) {
     const std::uint32_t row = centred ? centred_rows_++ : --centred_rows_;
     recode(row, 0, row, triangle_ + triangle_size(row), centred);
-    budget.spend(300 + 16 * row);
-    if (budget.empty()) return false;
+    if (budget.exhaust(300 + 16 * row)) return false;
   }
   return true;
 }

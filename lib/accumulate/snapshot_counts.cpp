@@ -24,7 +24,7 @@ class CountSnapshot final : public detail::Restorable {
     encoder.begin(SnapshotKind::counts, counts_, counts_.timeline_, attachment);
     for (std::uint32_t channel = 0; channel < channels; ++channel) {
       for (std::uint32_t row = 0; row < kTallies; ++row) encoder.transfer(counts_.tally(row)[channel]);
-      encoder.transfer(std::uint32_t{counts_.recent_[channel]});
+      encoder.transfer(counts_.recent()[channel] >> (32 - kFarLag));
     }
     std::for_each(counts_.triangle_, counts_.tallies_, [&](std::uint32_t entry) { encoder.transfer(entry); });
     counts_.flush(unlimited_);
@@ -59,7 +59,7 @@ class CountSnapshot final : public detail::Restorable {
       ones[channel] = record[kTotal];
       if (!plan || plan->other_is_empty()) continue;
       plan->add_tallies(counts_.tallies_ + channel, counts_.tally_stride_, record);
-      counts_.recent_[channel] = static_cast<std::uint8_t>(record[kTallies]);
+      counts_.recent()[channel] = record[kTallies] << (32 - kFarLag);
     }
 
     // Two channels cannot differ more, or less, often than their ones allow. Halving leaves the counts a little apart.

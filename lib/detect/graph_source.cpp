@@ -65,7 +65,7 @@ bool GraphSource::run(Budget& budget) {
 }
 
 std::uint32_t GraphSource::survey(std::uint32_t node) {
-  const Row row = view_.graph->row(node, scene_.memory.scratch.data);
+  const Row row = view_.graph->row(node, scene_.memory.scratch);
   float loop = 0, largest = 0, weight = 0, size = 0;
   for (std::uint32_t entry = 0; entry < row.count; ++entry) {
     const float value = row.values[entry];

@@ -23,7 +23,7 @@ class PairMatrix final : public Operator {
   }
 
   Row row(std::uint32_t index, float* scratch) const override {
-    const Row whole = scene_.matrix->row(members_[index], scene_.memory.scratch.data);
+    const Row whole = scene_.matrix->row(members_[index], scene_.memory.scratch);
     const float *values = whole.values, *loadings = scene_.memory.scale;
     if (whole.columns != nullptr) {
       kernels::fill(row_, 0, scene_.size());

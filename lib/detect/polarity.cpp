@@ -25,8 +25,7 @@ class Polarity {
         BITFLOCK_PAUSE();
       }
     }
-    oriented_ =
-        AdjustedMatrix(*scene_.matrix, {memory_.signs, nullptr, {}, nullptr}, {memory_.scratch, 1, scene_.size()});
+    oriented_ = AdjustedMatrix(*scene_.matrix, {memory_.signs, nullptr, {}, nullptr}, memory_.scratch);
     scene_.matrix = &oriented_;
     scene_.signs = memory_.signs;
     BITFLOCK_END;

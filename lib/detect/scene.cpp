@@ -1,18 +1,22 @@
 #include "detect/scene.hpp"
 
+#include <cstring>
+
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
 
-Scene::Scene(const Config& settings, const Pipeline& stages, const DetectorMemory& carved)
-    : channels(settings.channels), memory(carved), config(settings), pipeline(stages) {
-  surprise = -logarithm(1 - config.confidence);
-  for (std::uint32_t i = 0; i < channels; ++i) memory.records[i] = {0, label_for(Reason::absent), 0, 0, 0};
-}
-
 Scene& set_scene(const Config& config, const Pipeline& pipeline, const DetectorMemory& memory) {
   static_assert(sizeof(Scene) <= sizeof(DetectorMemory::Object));
-  return *new (memory.object) Scene(config, pipeline, memory);
+  Scene& scene = *static_cast<Scene*>(std::memset(memory.object, 0, sizeof(Scene)));
+  scene.memory = memory;
+  scene.pipeline = pipeline;
+  scene.config = config;
+  scene.channels = config.channels;
+  for (std::uint32_t i = 0; i < scene.channels; ++i) scene.memory.records[i] = {0, label_for(Reason::absent), 0, 0, 0};
+  scene.published.doubt = 1;
+  scene.surprise = -logarithm(1 - scene.config.confidence);
+  return scene;
 }
 
 void set_accumulator(Scene& scene, Accumulator& accumulator) { scene.accumulator = &accumulator; }
@@ -24,7 +28,7 @@ std::uint32_t Scene::count_members(std::uint32_t who) const {
 }
 
 Row Scene::read(std::uint32_t index) {
-  const Row row = matrix->row(index, memory.scratch.data);
+  const Row row = matrix->row(index, memory.scratch);
   budget.spend(row_cost(row));
   return row;
 }
@@ -36,9 +40,8 @@ bool Scene::multiply(float* x) {
 
 void Scene::start_pattern_search(std::uint32_t terms, float weight, float stop_above) {
   term_weights[0] = term_weights[1] = weight;
-  const std::uint32_t stride = memory.scratch.stride;
   new (&product) AdjustedProduct(
-      *matrix, {memory.scale, memory.diagonal, {memory.gains[0], terms, stride}, term_weights}, memory.scratch);
+      *matrix, {memory.scale, memory.diagonal, {memory.gains[0], terms, stride()}, term_weights}, memory.scratch);
   // Only a pattern that stands clear of the noise matters, and such a one emerges within a few iterations.
   EigenSettings settings;
   settings.tolerance = 0.05F;
@@ -47,7 +50,7 @@ void Scene::start_pattern_search(std::uint32_t terms, float weight, float stop_a
   settings.seed = config.seed;
   settings.stop_above = stop_above;
   static_cast<void>(
-      solver.start(product, {memory.pattern, 1, stride}, memory.narrow, settings));  // The sizes are valid.
+      solver.start(product, {memory.pattern, 1, stride()}, memory.narrow, settings));  // The sizes are valid.
 }
 
 }  // namespace bitflock::detail

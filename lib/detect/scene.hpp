@@ -56,13 +56,12 @@ struct Progress {
   const float* signs = nullptr;  // With ignore_polarity, the +-1 that `matrix` applies to each channel.
 };
 
-// A Detector's state, which its stages share.
+// A Detector's state, which its stages share. It begins as all zeros, without a constructor.
 struct Scene : Progress {
   using Visitor = void(Scene& scene, std::uint32_t channel);
 
-  Scene(const Config& settings, const Pipeline& stages, const DetectorMemory& carved);
-
   std::uint32_t size() const { return channels; }
+  std::uint32_t stride() const { return EigenSolver::stride_for(channels); }
   bool named_model() const { return config.model != Model::general; }
   bool assigned(std::uint32_t index) const { return memory.labels[index] < kMaxGroups; }
   bool in_group(std::uint32_t index, std::uint32_t who) const {
@@ -97,11 +96,11 @@ struct Scene : Progress {
   void start_pattern_search(std::uint32_t terms, float weight, float stop_above = EigenSettings{}.stop_above);
 
   std::uint32_t channels;
-  const Operator* matrix = nullptr;  // With a zero diagonal, and entries of at most about 1.
+  const Operator* matrix;  // With a zero diagonal, and entries of at most about 1.
   Group* groups_end;
   DetectorMemory memory;
-  Accumulator* accumulator = nullptr;  // Null for a graph.
-  const Operator* graph = nullptr;
+  Accumulator* accumulator;  // Null for a graph.
+  const Operator* graph;
   const ChannelSummary* summaries;  // With `copy`, as of the start of the solve.
   std::uint32_t revision;           // The accumulator's, when the solve began.
   float surprise;                   // -log(1 - confidence)
@@ -115,9 +114,7 @@ struct Scene : Progress {
   Config config;
   Pipeline pipeline;
   Result published;
-  union {
-    AdjustedProduct product;  // Made for each solve of the solver.
-  };
+  AdjustedProduct product;
   EigenSolver solver;
 };
 

@@ -9,9 +9,7 @@
 namespace bitflock::detail {
 namespace {
 
-Block eigenvectors(const Scene& scene) {
-  return {scene.memory.eigenvectors, scene.dimensions, scene.memory.scratch.stride};
-}
+Block eigenvectors(const Scene& scene) { return {scene.memory.eigenvectors, scene.dimensions, scene.stride()}; }
 
 void find_degree(Scene& scene, std::uint32_t channel) {
   const float degree = kernels::sum_abs(scene.read(channel));

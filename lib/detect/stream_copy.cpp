@@ -9,7 +9,7 @@ namespace {
 class Copy {
  public:
   Copy(Scene& scene, const CopyMemory& memory)
-      : scene_(scene), memory_(memory), matrix_(memory.values, scene.size(), scene.memory.scratch.stride) {}
+      : scene_(scene), memory_(memory), matrix_(memory.values, scene.size(), scene.stride()) {}
 
   bool run(Budget& /*budget*/) {
     if (!scene_.visit(copy_channel, kAllChannels, 300)) return false;
@@ -24,7 +24,7 @@ class Copy {
     const CopyMemory& memory = object_in<Copy>(scene.memory.copy).memory_;
     memory.summaries[channel] = scene.accumulator->summary(channel);
     const Row row = scene.read(channel);
-    kernels::scale(memory.values + std::size_t{channel} * scene.memory.scratch.stride, 1, row.values, row.count);
+    kernels::scale(memory.values + std::size_t{channel} * scene.stride(), 1, row.values, row.count);
   }
 
   Scene& scene_;

@@ -27,12 +27,19 @@ BITFLOCK_INLINE void gather(const std::uint8_t* data, std::uint32_t bytes, std::
   } while (out != end);
 }
 
+inline void scatter_plainly(const std::uint8_t* samples, std::uint32_t count, std::uint32_t bytes, BitPlane plane,
+                            std::uint32_t first) {
+  for (; count > 0; --count, ++first) {
+    for (std::uint32_t byte = 0; byte < bytes; ++byte) {
+      std::uint32_t& word = plane.group(byte / 4)[first];
+      word = (byte % 4 == 0 ? 0 : word) | std::uint32_t{*samples++} << 8 * (byte % 4);
+    }
+  }
+}
+
 inline void scatter_words(const std::uint8_t* samples, std::uint32_t count, std::uint32_t bytes, BitPlane plane,
                           std::uint32_t first) {
-  if constexpr (kCompact) {
-    for (; count > 0; --count, samples += bytes) scatter_one(samples, bytes, plane, first++);
-    return;
-  }
+  if constexpr (kCompact) return scatter_plainly(samples, count, bytes, plane, first);
   // Runs of samples stay in the cache while each group takes its word from them.
   const std::uint32_t longest = kMicrocontroller ? count : 64;
   for (std::uint32_t run = 0; count > 0; count -= run, first += run, samples += run * bytes) {
@@ -120,7 +127,6 @@ BITFLOCK_INLINE void swap_quartet(std::uint32_t* words) {
 }
 
 inline void transpose_words(std::uint32_t* group, std::uint32_t words) {
-  if constexpr (kCompact) return transpose_plainly(group, words);
   for (; words > 0; --words, group += 32) {
     for (std::uint32_t* word = group; word != group + 8; ++word) swap_quartet<8>(word);
     for (std::uint32_t* word = group; word != group + 32; word += 4) swap_quartet<1>(word);
@@ -156,17 +162,16 @@ template <class Isa, bool masked>
   }
 }
 
-// One word and one kind of tally at a time.
 inline void tally_plainly(const TallyJob& job) {
   for (std::uint32_t channel = 0; channel < job.channels; ++channel) {
     std::uint32_t previous = job.previous[channel];
     for (std::uint32_t word = 0; word < job.count; ++word) {
       const std::uint32_t bits = job.words[32 * word + channel];
-      const std::uint32_t earlier[3] = {0, bits << 1 | previous >> 31, bits << kFarLag | previous >> (32 - kFarLag)};
-      for (std::uint32_t kind = 0; kind < 3; ++kind) {
-        job.tallies[kind * job.tally_stride + channel] +=
-            count_ones((bits ^ earlier[kind]) & job.mask) * job.weights[kind];
-      }
+      std::uint32_t* const out = job.tallies + channel;
+      out[0] += count_ones(bits & job.mask) * job.weights[0];
+      out[job.tally_stride] += count_ones((bits ^ bits << 1 ^ previous >> 31) & job.mask) * job.weights[1];
+      out[2 * job.tally_stride] +=
+          count_ones((bits ^ bits << kFarLag ^ previous >> (32 - kFarLag)) & job.mask) * job.weights[2];
       previous = bits;
     }
   }
@@ -174,7 +179,6 @@ inline void tally_plainly(const TallyJob& job) {
 
 template <class Isa>
 void tally(const TallyJob& job) {
-  if constexpr (kCompact && Isa::kWidth == 1) return tally_plainly(job);
   if (kCompact || job.mask != ~0U) return tally_words<Isa, true>(job);
   tally_words<Isa, false>(job);
 }

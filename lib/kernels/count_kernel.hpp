@@ -15,6 +15,13 @@ namespace bitflock::kernels {
 
 using detail::BitPlane;
 
+// Firmware built for size has only the plain kernel, unless it has Helium.
+#if defined(__OPTIMIZE_SIZE__) && !defined(__ARM_FEATURE_MVE)
+inline constexpr bool kOneKernel = kMicrocontroller;
+#else
+inline constexpr bool kOneKernel = false;
+#endif
+
 // A byte can count the ones in this many bytes.
 inline constexpr std::uint32_t kTallyWords = 16;
 

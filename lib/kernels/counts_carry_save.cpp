@@ -146,9 +146,7 @@ void add_short(const Strip& strip, std::uint32_t words) {
 }
 
 void add_serial_differences(const DifferenceJob& job) {
-  if constexpr (kCompact) {
-    add_strips<kChunkWords, add_serial_chunk, add_words<CarrySave>>(job);
-  } else if (job.words != kChunkWords || job.columns.stride != 32 * kChunkWords) {
+  if (job.words != kChunkWords || job.columns.stride != 32 * kChunkWords) {
     add_strips<2 * kChunkWords, add_two_chunks, add_short>(job);
   } else if (const std::uint32_t row = job.first_row; row != 0) {
     // Groups of one chunk lie back to back, so the row is a single strip.
@@ -172,7 +170,7 @@ constexpr CountKernel kernel_with(const char* name, decltype(CountKernel::multip
 }  // namespace
 
 #if !BITFLOCK_SOFT_FLOAT
-const CountKernel kCarrySaveCounts = kernel_with("carry-save", kCompact ? multiply_plainly : &multiply<1, 8>);
+const CountKernel kCarrySaveCounts = kernel_with("carry-save", multiply<1, 8>);
 #endif
 const CountKernel kIntegerCounts = kernel_with("carry-save, integer", multiply_fixed);
 

@@ -29,7 +29,11 @@ BITFLOCK_INLINE Vector byte_counts(Vector bits) {
   return Swar<Vector>{}.bytes(bits);
 }
 
-BITFLOCK_INLINE std::uint32_t count_ones(std::uint32_t bits) { return byte_counts(bits) * 0x01010101U >> 24; }
+inline std::uint32_t count_ones(std::uint32_t bits) {
+  bits -= bits >> 1 & 0x55555555U;
+  bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
+  return ((bits + (bits >> 4)) & 0x0F0F0F0FU) * 0x01010101U >> 24;
+}
 
 template <class Vector>
 BITFLOCK_INLINE Vector add_bytes(Vector bytes) {

@@ -64,6 +64,7 @@ const MomentKernel* moment_kernel(std::uint32_t index) {
 }
 
 const CountKernel& fastest_count_kernel() {
+  if (kOneKernel) return kPlainCounts;
 #if defined(__ARM_FEATURE_MVE)
   return kHeliumCounts;
 #elif BITFLOCK_SOFT_FLOAT

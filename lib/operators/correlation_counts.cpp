@@ -1,6 +1,6 @@
 #include "bitflock/correlation.hpp"
 #include "bitflock/counts.hpp"
-#include "kernels/count_kernel.hpp"
+#include "kernels/counts_plain.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock {
@@ -20,8 +20,7 @@ bool CountCorrelation::run(Budget& budget) {
   while (prepared_ < size_) {
     const float variance = centred_ ? counts_->variance(prepared_) : 1;
     workspace_.scales[prepared_++] = variance == 0 ? 0 : square_root(unit / variance);
-    budget.spend(60);
-    if (budget.empty()) break;
+    if (budget.exhaust(60)) break;
   }
   return prepared_ == size_;
 }
@@ -31,8 +30,8 @@ float CountCorrelation::mean(std::uint32_t channel) const {
 }
 
 Row CountCorrelation::row(std::uint32_t index, float* scratch) const {
-  counts_->kernel_->scaled_row(reinterpret_cast<const std::int32_t*>(counts_->triangle_), size_, workspace_.scales,
-                               index, scratch);
+  kernels::in_effect(counts_->kernel_)
+      .scaled_row(reinterpret_cast<const std::int32_t*>(counts_->triangle_), size_, workspace_.scales, index, scratch);
   if (!centred_) {
     const float own = mean(index);
     for (std::uint32_t column = 0; column < size_; ++column) scratch[column] += own * mean(column);
@@ -61,7 +60,7 @@ std::uint32_t CountCorrelation::multiply(Block x, Block y, std::uint32_t cursor,
                                      workspace_.scales,
                                      workspace_.scaled,
                                      kMicrocontroller ? y[vector] : workspace_.sums};
-    const std::uint32_t end = counts_->kernel_->multiply(job, first);
+    const std::uint32_t end = kernels::in_effect(counts_->kernel_).multiply(job, first);
     budget.spend(5 * end * (end - first) + 100);
     cursor += end - first;
     if (end == size_) {

@@ -144,7 +144,7 @@ struct DetectorMemory {
   // The Group records and then the GroupPair records; while clustering, two tables of centres.
   void* tables = nullptr;
   float* sums = nullptr;  // One for each group.
-  Block scratch;
+  float* scratch = nullptr;
   float* eigenvectors = nullptr;
   EigenSolver::Workspace narrow;
   EigenSolver::Workspace wide;
@@ -156,7 +156,6 @@ struct DetectorMemory {
   static constexpr DetectorMemory carve(Arena& arena, const Config& config, const PartBytes& parts) {
     const std::uint32_t size = config.channels, groups = config.groups;
     const std::uint32_t stride = EigenSolver::stride_for(size);
-    const std::uint32_t at_once = kMicrocontroller ? 1 : groups < 4 ? groups : 4;
     DetectorMemory memory;
     memory.object = arena.take<Object>(1);
     memory.source = take_part(arena, parts.source);
@@ -166,7 +165,7 @@ struct DetectorMemory {
     memory.labels = arena.take<std::uint8_t>(size);
     memory.tables = arena.take<unsigned char>(table_bytes(groups));
     memory.sums = arena.take<float>(groups);
-    memory.scratch = {arena.take<float>(at_once * stride), at_once, stride};
+    memory.scratch = arena.take<float>(stride);
     memory.scale = arena.take<float>(size);
 
     Arena clustering = arena, splitting = arena;

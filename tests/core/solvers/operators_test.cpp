@@ -66,7 +66,7 @@ TEST_CASE("an adjusted matrix has any subset of its parts") {
   const DenseMatrix dense = base.view();
   const SparseMatrix sparse = rows.view();
   std::vector<float> scale = random_floats(kSize, 2), diagonal = random_floats(kSize, 3);
-  std::vector<float> vectors = random_floats(2 * kSize, 4), scratch(2 * kSize);
+  std::vector<float> vectors = random_floats(2 * kSize, 4), scratch(kSize);
   const float weights[2] = {-1.5F, 0.5F};
   for (std::uint32_t parts = 0; parts < 8; ++parts) {
     INFO("parts ", parts);
@@ -84,8 +84,8 @@ TEST_CASE("an adjusted matrix has any subset of its parts") {
         if (parts & 1) value *= scale[i] * scale[j];
       }
     }
-    check_operator(AdjustedMatrix(dense, adjustment, {scratch.data(), 1, kSize}), expected);
-    check_operator(AdjustedMatrix(sparse, adjustment, {scratch.data(), 2, kSize}), expected);
+    check_operator(AdjustedMatrix(dense, adjustment, scratch.data()), expected);
+    check_operator(AdjustedMatrix(sparse, adjustment, scratch.data()), expected);
   }
 }
 
