@@ -4,12 +4,12 @@
 
 #include "bitflock/arena.hpp"
 #include "bitflock/budget.hpp"
+#include "bitflock/counts.hpp"
 #include "bitflock/detail/stream_layout.hpp"
 #include "bitflock/operator.hpp"
 
 namespace bitflock {
 
-class CountAccumulator;
 class MomentAccumulator;
 
 // Both classes view a flushed accumulator in place, as its correlation matrix with a zero diagonal. A channel whose
@@ -30,21 +30,27 @@ class CountCorrelation final : public Operator {
     return {arena.take<float>(padded), arena.take<float>(padded + 2), arena.take<float>(kMicrocontroller ? 0 : padded)};
   }
 
-  void start(const CountAccumulator& counts, const Workspace& workspace, bool centred = true);
+  // Inline, so that a program that always centres links no code for the means.
+  void start(const CountAccumulator& counts, const Workspace& workspace, bool centred = true) {
+    size_ = counts.settings().channels;
+    counts_ = &counts;
+    workspace_ = workspace;
+    prepared_ = 0;
+    add_means_ = centred ? nullptr : &add_means;
+  }
   bool run(Budget& budget);
 
   std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override;
 
  private:
-  float mean(std::uint32_t channel) const;
-  void add_means(const float* x, float* y) const;
+  // Adds the means' part of the product with x; or, without an x, their part of row `index`.
+  static void add_means(const CountAccumulator& counts, const float* x, std::uint32_t index, float* y);
 
   const CountAccumulator* counts_ = nullptr;
   Workspace workspace_;
-  float per_weight_ = 0;
   std::uint32_t prepared_ = 0;
-  bool centred_ = true;
+  decltype(&add_means) add_means_ = nullptr;  // Null if centred.
 };
 
 // A missing value counts as its channel's mean, which shrinks a correlation by how seldom the two channels overlap. So

@@ -22,7 +22,7 @@ using kernels::in_effect;
 
 namespace {
 
-constexpr std::uint32_t kTallyChannels = kMicrocontroller ? 8 : 32;  // In one slice.
+constexpr std::uint32_t kTallyChannels = kernels::kOneKernel ? 1 : kMicrocontroller ? 8 : 32;  // In one slice.
 constexpr std::uint32_t kHalvingRun = 1024;
 
 // part / whole in units of 2^-32, for part <= whole < 2^31; just under 1 when they are equal.
@@ -95,7 +95,7 @@ inline void CountAccumulator::begin_piece() {
 inline void CountAccumulator::tally_piece() {
   const std::uint32_t weight = timeline_.weight;
   const std::uint32_t* words = batch_.channel(cursor_) + (tallied_ & ~31U);
-  const std::uint32_t channels = std::min(kTallyChannels, settings_.channels - cursor_);
+  const std::uint32_t channels = kTallyChannels == 1 ? 1 : std::min(kTallyChannels, settings_.channels - cursor_);
   in_effect(kernel_).tally({words,
                             tallied_ < 32 ? recent() + cursor_ : words - 32,
                             tallies_ + cursor_,

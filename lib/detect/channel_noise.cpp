@@ -22,9 +22,10 @@ ChannelSummary adjusted_summary(const Scene& scene, std::uint32_t channel) {
   return summary;
 }
 
-ChannelNoise::ChannelNoise(const Scene& scene, std::uint32_t channel)
+ChannelNoise::ChannelNoise(Scene& scene, std::uint32_t channel)
     : ChannelSummary(scene.pipeline.summarise != nullptr ? scene.pipeline.summarise(scene, channel)
                                                          : scene.accumulator->summary(channel)) {
+  scene.budget.spend(1024);
   const float count = larger(samples, 2);
   // A channel that flips at every sample is driven by a clock, not slow: what is in step with it belongs with it.
   const float most = near_lag < 0 ? 0.8F : 0.998F;

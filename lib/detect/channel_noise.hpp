@@ -8,7 +8,7 @@ namespace bitflock::detail {
 // at lag k is taken to be a phi^(k-1), fitted to the two measured lags, which covers a slow state seen through fast
 // noise.
 struct ChannelNoise : ChannelSummary {
-  ChannelNoise(const Scene& scene, std::uint32_t channel);
+  ChannelNoise(Scene& scene, std::uint32_t channel);
 
   // Samples. The variance of a correlation is at most 1 / (root_independent_i root_independent_j): Bartlett's formula.
   float independent, root_independent;

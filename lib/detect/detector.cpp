@@ -103,9 +103,14 @@ Status Detector::step(std::uint32_t budget) {
     scene.solving = true;
   }
   scene.budget = Budget(budget);
-  for (; scene.slot < detail::Pipeline::kSlots; ++scene.slot) {
+  while (scene.slot < detail::Pipeline::kSlots) {
     detail::Stage* const stage = scene.pipeline.stages[scene.slot];
-    if (stage != nullptr && !stage(scene)) return Status::in_progress;
+    if (scene.visitor != nullptr) {
+      scene.visit();
+    } else if (stage == nullptr || stage(scene)) {
+      ++scene.slot;
+    }
+    if (scene.budget.empty()) return Status::in_progress;
   }
   std::memcpy(scene.memory.records, detail::drafts_of(scene), scene.size() * sizeof(detail::ChannelRecord));
   scene.published = scene.result;
@@ -153,7 +158,7 @@ Status Detector::residual(Residual& residual) {
   if (scene.accumulator == nullptr) {
     detail::retest_graph(scene);
   } else if (scene.config.copy || scene.accumulator->revision() == scene.revision) {
-    scene.pipeline.test(scene, detail::kEveryone, scene.evidence);
+    while (!scene.pipeline.test(scene, detail::kEveryone, scene.evidence)) scene.visit();
   }
   if (!(scene.noise_edge + scene.noise_offset > 0)) return Status::no_data;
   residual = {&scene.product, scene.noise_edge, scene.noise_offset};

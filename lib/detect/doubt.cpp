@@ -46,7 +46,8 @@ bool unrelated(const Scene& scene, const Standing& standing) {
 }
 
 // Such odds stay valid however often they are looked at.
-float odds(const Scene& scene, float margin, float odd_channel) {
+float odds(Scene& scene, float margin, float odd_channel) {
+  scene.budget.spend(1024);
   const MarginSums& sums = scene.margins;
   const float odd = odd_channel / (sums.channels * larger(sums.typical, 1));
   // Once the others are clear, the odd channel may also belong to no group at all.
@@ -57,9 +58,10 @@ float odds(const Scene& scene, float margin, float odd_channel) {
 void set_doubt(Scene& scene, float chance) { scene.result.doubt = smaller(1, kCaution * chance); }
 
 bool add_up_doubt(Scene& scene) {
-  if (!scene.visit(add_doubt, kEveryone, 1200)) return false;
+  BITFLOCK_BEGIN(scene.resume);
+  BITFLOCK_VISIT(add_doubt, kEveryone);
   set_doubt(scene, scene.margins.doubts[0]);
-  return true;
+  BITFLOCK_END;
 }
 
 }  // namespace bitflock::detail

@@ -7,7 +7,6 @@
 #include "detect/group_table.hpp"
 #include "detect/job.hpp"
 #include "kernels/vector.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "kernels/label_sums.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
@@ -16,6 +15,7 @@ constexpr std::uint8_t kMaxRefiningSweeps = 16;
 constexpr float kSmallGroup = 3;
 
 Row sum_row(Scene& scene, std::uint32_t channel) {
+  scene.budget.spend(512 * scene.groups);
   const Row row = scene.read(channel);
   kernels::sum_by_label(row, scene.memory.labels, scene.memory.sums, scene.groups);
   return row;
@@ -96,12 +96,12 @@ Row focus(Scene& scene, std::uint32_t channel) {
 bool tabulate(Scene& scene) {
   BITFLOCK_BEGIN(scene.resume);
   clear_table(scene);
-  BITFLOCK_AWAIT(scene.visit(count_channel, kEveryone, focus_cost(scene)));
+  BITFLOCK_VISIT(count_channel, kEveryone);
   if (scene.named_model() || !scene.config.refine) BITFLOCK_FINISH;
   scene.round = kMaxRefiningSweeps;
   do {
     scene.changes = 0;
-    BITFLOCK_AWAIT(scene.visit(reconsider, kEveryone, focus_cost(scene)));
+    BITFLOCK_VISIT(reconsider, kEveryone);
   } while (scene.changes > scene.size() / 4096 && --scene.round != 0);  // In a huge graph, a few ties never rest.
   BITFLOCK_END;
 }

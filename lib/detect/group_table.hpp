@@ -49,8 +49,7 @@ inline Group& group_of(const Scene& scene, std::uint32_t channel) {
 
 // Counting the scene's labels afresh is clear_table() and then a visit of kEveryone by count_channel().
 void clear_table(Scene& scene);
-Scene::Visitor count_channel;
-inline std::uint32_t focus_cost(const Scene& scene) { return 256 * scene.groups; }
+Visitor count_channel;
 
 // Reads an assigned channel's row, and returns it.
 Row focus(Scene& scene, std::uint32_t channel);

@@ -6,7 +6,6 @@
 #include "bitflock/random.hpp"
 #include "detect/scene.hpp"
 #include "kernels/vector.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
@@ -46,6 +45,7 @@ void offer(Scene& scene, std::uint32_t channel) {
 }
 
 void assign(Scene& scene, std::uint32_t channel) {
+  scene.budget.spend(8 * scene.groups * scene.groups);
   std::uint32_t best = 0;
   float least = 8;  // Points lie within a unit sphere.
   for (std::uint32_t index = 0; index < scene.kmeans.count; ++index) {
@@ -79,7 +79,6 @@ bool cluster(Scene& scene) {
   KMeansState& state = scene.kmeans;
   float *const current = centre(scene, 0), *const best = centre(scene, scene.groups);
   const auto table_bytes = static_cast<std::size_t>(best - current) * sizeof(float);
-  const std::uint32_t distance_cost = 8 * scene.dimensions + 64, assign_cost = (scene.groups + 1) * distance_cost;
   BITFLOCK_BEGIN(scene.resume);
   std::memset(current, 0, table_bytes);
   state.best_cost = 3e38F;
@@ -92,13 +91,13 @@ bool cluster(Scene& scene) {
     state.count = 0;
     do {
       state.cost = 0;
-      BITFLOCK_AWAIT(scene.visit(offer, kEveryone, distance_cost));
+      BITFLOCK_VISIT(offer, kEveryone);
     } while (state.cost != 0 && ++state.count < scene.groups);
     scene.round = 0;
     do {
       scene.changes = scene.round == 0 ? 1 : 0;
       state.cost = 0;
-      BITFLOCK_AWAIT(scene.visit(assign, kEveryone, assign_cost));
+      BITFLOCK_VISIT(assign, kEveryone);
       recentre(scene);
     } while (scene.changes != 0 && ++scene.round < kMaxIterations);
     if (state.cost < 0.9999F * state.best_cost) {
@@ -113,7 +112,7 @@ bool cluster(Scene& scene) {
   state.count = state.best_count;
   std::memcpy(current, best, table_bytes);
   if (!kMicrocontroller) scene.skipped = 0;
-  BITFLOCK_AWAIT(scene.visit(assign, kEveryone, assign_cost));
+  BITFLOCK_VISIT(assign, kEveryone);
   BITFLOCK_END;
 }
 

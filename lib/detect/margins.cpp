@@ -1,6 +1,5 @@
 #include "detect/margins.hpp"
 
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
@@ -67,15 +66,8 @@ bool supported(const Scene& scene, const Group& group) {
   return true;
 }
 
-}  // namespace
-
-bool measure_margins(Scene& scene) {
+void fit_prior_and_count_groups(Scene& scene) {
   MarginSums& sums = scene.margins;
-  if (scene.channel == 0) {
-    sums = {};
-    sums.channels = static_cast<float>(scene.result.assigned);
-  }
-  if (!scene.visit(measure, kEveryone, 4 * focus_cost(scene))) return false;
   // Measured margins are the true ones plus noise of variance 1.
   sums.typical = static_cast<float>(sums.margins) / sums.channels;
   const float variance = static_cast<float>(sums.squares) / sums.channels - square(sums.typical);
@@ -88,7 +80,17 @@ bool measure_margins(Scene& scene) {
     if (supported(scene, group)) ++scene.result.supported_groups;
   }
   sums.lead_spread /= scores;
-  return true;
+}
+
+}  // namespace
+
+bool measure_margins(Scene& scene) {
+  BITFLOCK_BEGIN(scene.resume);
+  scene.margins = {};
+  scene.margins.channels = static_cast<float>(scene.result.assigned);
+  BITFLOCK_VISIT(measure, kEveryone);
+  fit_prior_and_count_groups(scene);
+  BITFLOCK_END;
 }
 
 }  // namespace bitflock::detail

@@ -29,7 +29,7 @@ bool unrelated(const Scene& scene, const Standing& standing);
 
 // The posterior odds that a channel with this margin belongs elsewhere. `odd_channel` is the chance, before seeing
 // data, that some channel is far weaker than the spread of the others suggests.
-float odds(const Scene& scene, float margin, float odd_channel);
+float odds(Scene& scene, float margin, float odd_channel);
 
 // Sets the result's doubt from the chance that some channel is misplaced.
 void set_doubt(Scene& scene, float chance);

@@ -15,6 +15,15 @@ void add_odds(Scene& scene, std::uint32_t channel) {
   if (margin < -3) doubts[0] = doubts[1] = 1;
 }
 
+// Fixed sizes allow only swaps. With an odd number of channels in halves, the larger may also lose one.
+float chance_of_error(const Scene& scene) {
+  const Config& config = scene.config;
+  const bool uneven = config.size == 0 && config.model != Model::dense_subgraph && scene.size() % 2 != 0;
+  const float* doubts = scene.margins.doubts;
+  const Groups groups = groups_of(scene);
+  return doubts[0] * doubts[1] + (uneven ? doubts[groups[1].size > groups[0].size ? 1 : 0] : 0);
+}
+
 }  // namespace
 
 // Measures each score from midway between what a member of each group would show.
@@ -28,14 +37,10 @@ void score_by_model(const Scene& scene, const Group& own) {
 }
 
 bool add_up_model_doubt(Scene& scene) {
-  if (!scene.visit(add_odds, kEveryone, 800)) return false;
-  // Fixed sizes allow only swaps. With an odd number of channels in halves, the larger may also lose one.
-  const Config& config = scene.config;
-  const bool uneven = config.size == 0 && config.model != Model::dense_subgraph && scene.size() % 2 != 0;
-  const float* doubts = scene.margins.doubts;
-  const Groups groups = groups_of(scene);
-  set_doubt(scene, doubts[0] * doubts[1] + (uneven ? doubts[groups[1].size > groups[0].size ? 1 : 0] : 0));
-  return true;
+  BITFLOCK_BEGIN(scene.resume);
+  BITFLOCK_VISIT(add_odds, kEveryone);
+  set_doubt(scene, chance_of_error(scene));
+  BITFLOCK_END;
 }
 
 }  // namespace bitflock::detail

@@ -4,7 +4,6 @@
 #include "detect/group_table.hpp"
 #include "detect/job.hpp"
 #include "kernels/vector.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
@@ -56,21 +55,22 @@ class PairSplit {
   PairSplit(Scene& scene, const PairSplitMemory& memory) : scene_(scene), memory_(memory), matrix_(scene, memory) {}
 
   bool run(Budget& budget) {
-    BITFLOCK_BEGIN(resume_);
-    scene_.result.certified = true;
-    for (first_ = 0; first_ < scene_.groups; ++first_) {
+    Scene& scene = scene_;
+    BITFLOCK_BEGIN(scene.resume);
+    scene.result.certified = true;
+    for (first_ = 0; first_ < scene.groups; ++first_) {
       if ((done_ >> first_ & 1) != 0) continue;
-      clear_table(scene_);
-      BITFLOCK_AWAIT(scene_.visit(count_channel, kEveryone, focus_cost(scene_)));
+      clear_table(scene);
+      BITFLOCK_VISIT(count_channel, kEveryone);
       if (!choose_partner()) continue;
       matrix_.clear();
-      BITFLOCK_AWAIT(scene_.visit(gather, kEveryone, focus_cost(scene_)));
+      BITFLOCK_VISIT(gather, kEveryone);
       start_solver();
       BITFLOCK_AWAIT(solver_.run(budget));
       BITFLOCK_SPEND(5 * kernels::pass_cost(matrix_.size()));
       relabel();
     }
-    scene_.result.certified &= done_ != 0;
+    scene.result.certified &= done_ != 0;
     BITFLOCK_END;
   }
 
@@ -131,7 +131,6 @@ class PairSplit {
   PairSplitMemory memory_;
   PairMatrix matrix_;
   SdpSolver solver_;
-  ResumePoint resume_ = 0;
   std::uint8_t first_ = 0, second_ = 0;
   std::uint32_t done_ = 0;
   float likeness_ = 0;  // The cosine between the two groups' signals.

@@ -4,7 +4,6 @@
 #include "detect/job.hpp"
 #include "detect/tracker.hpp"
 #include "kernels/vector.hpp"
-#include "support/resumable.hpp"
 
 namespace bitflock::detail {
 namespace {
@@ -67,8 +66,8 @@ bool orient_channels(Scene& scene) { return run_job<Polarity, PolarityMemory>(sc
 // A channel is inverted if it runs against most of its group.
 bool mark_inversions(Scene& scene) {
   BITFLOCK_BEGIN(scene.resume);
-  BITFLOCK_AWAIT(scene.visit(add_polarity, kEveryone, 40));
-  BITFLOCK_AWAIT(scene.visit(mark_inversion, kEveryone, 40));
+  BITFLOCK_VISIT(add_polarity, kEveryone);
+  BITFLOCK_VISIT(mark_inversion, kEveryone);
   BITFLOCK_END;
 }
 

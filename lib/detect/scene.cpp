@@ -27,15 +27,32 @@ std::uint32_t Scene::count_members(std::uint32_t who) const {
   return members;
 }
 
-Row Scene::read(std::uint32_t index) {
-  const Row row = matrix->row(index, memory.scratch);
+bool Scene::ask_visit(Visitor* each, std::uint32_t who, ResumePoint then) {
+  visitor = each;
+  visited = static_cast<std::uint16_t>(who);
+  resume = then;
+  return false;
+}
+
+void Scene::visit() {
+  for (std::uint32_t channel = turn; channel < channels;) {
+    if (in_group(channel, visited)) visitor(*this, channel);
+    turn = channel += kMicrocontroller ? 1 : 1 + skipped;
+    if (budget.exhaust(32 * config.groups)) return;
+  }
+  visitor = nullptr;
+  turn = 0;
+}
+
+Row Scene::read(std::uint32_t channel) {
+  const Row row = matrix->row(channel, memory.scratch);
   budget.spend(row_cost(row));
   return row;
 }
 
 bool Scene::multiply(float* x) {
-  cursor = matrix->multiply({x, 1, size()}, {memory.pattern, 1, size()}, cursor, budget);
-  return cursor == 0;
+  turn = matrix->multiply({x, 1, size()}, {memory.pattern, 1, size()}, turn, budget);
+  return turn == 0;
 }
 
 void Scene::start_pattern_search(std::uint32_t terms, float weight, float stop_above) {

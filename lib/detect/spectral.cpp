@@ -3,7 +3,6 @@
 #include "bitflock/random.hpp"
 #include "detect/scene.hpp"
 #include "kernels/vector.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
@@ -71,12 +70,12 @@ bool embed(Scene& scene) {
   // Negating a graph sinks the eigenvector that all its groups share, which leaves one fewer.
   scene.dimensions = scene.groups - (scene.result.avoiding ? 1 : 0);
   scene.degrees = 0;
-  BITFLOCK_AWAIT(scene.visit(find_degree, kAllChannels, 40));
-  BITFLOCK_AWAIT(scene.visit(seed_channel, kAllChannels, 64 * scene.dimensions));
+  BITFLOCK_VISIT(find_degree, kAllChannels);
+  BITFLOCK_VISIT(seed_channel, kAllChannels);
   start_embedding(scene);
   BITFLOCK_AWAIT(scene.solver.run(scene.budget));
   weigh_dimensions(scene);
-  BITFLOCK_AWAIT(scene.visit(place, kEveryone, 64 * scene.dimensions));
+  BITFLOCK_VISIT(place, kEveryone);
   BITFLOCK_END;
 }
 

@@ -12,11 +12,13 @@ class Copy {
       : scene_(scene), memory_(memory), matrix_(memory.values, scene.size(), scene.stride()) {}
 
   bool run(Budget& /*budget*/) {
-    if (!scene_.visit(copy_channel, kAllChannels, 300)) return false;
-    scene_.matrix = &matrix_;
-    scene_.summaries = memory_.summaries;
-    scene_.phase = Phase::detached;
-    return true;
+    Scene& scene = scene_;
+    BITFLOCK_BEGIN(scene.resume);
+    BITFLOCK_VISIT(copy_channel, kAllChannels);
+    scene.matrix = &matrix_;
+    scene.summaries = memory_.summaries;
+    scene.phase = Phase::detached;
+    BITFLOCK_END;
   }
 
  private:

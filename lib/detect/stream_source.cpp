@@ -6,7 +6,6 @@
 #include "detect/group_table.hpp"
 #include "detect/job.hpp"
 #include "kernels/vector.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
@@ -17,13 +16,13 @@ constexpr float kFreedom = kSegments - 1;
 constexpr float kClearDrift = 48;
 constexpr float kManyEvents = 100;
 
-template <class Memory>
+template <class Memory, bool centred>
 bool view(Scene& scene) {
   auto& stream = object_in<typename Memory::Object>(scene.memory.source);
   BITFLOCK_BEGIN(scene.resume);
   scene.phase = Phase::flushing;
   BITFLOCK_AWAIT(scene.phase != Phase::flushing || flush_stream(scene));
-  stream.correlation.start(stream.totals, stream.workspace, scene.config.model != Model::ising);
+  stream.correlation.start(stream.totals, stream.workspace, centred);
   scene.matrix = &stream.correlation;
   BITFLOCK_AWAIT(stream.correlation.run(scene.budget));
   BITFLOCK_END;
@@ -42,6 +41,18 @@ void survey_channel(Scene& scene, std::uint32_t channel) {
   scene.survey.correlation += 1 + kernels::dot(row.values, row.values, row.count);
 }
 
+void judge_drift(Scene& scene) {
+  // Laurent and Massart's bound on a sum of chi-squares, whose weights are the correlation matrix's eigenvalues.
+  constexpr float kRarity = 6, kRootOfRarityAndFreedom = 4.8989795F;
+  static_assert(kRarity * kFreedom == 24);
+  Result& result = scene.result;
+  const auto channels = static_cast<float>(result.assigned);
+  const float steady =
+      kFreedom * channels + 2 * (kRootOfRarityAndFreedom + kRarity) * square_root(scene.survey.correlation);
+  if (scene.survey.drift > steady) result.drift = true;
+  if (result.assigned != 0) result.effective_samples /= channels;
+}
+
 }  // namespace
 
 bool flush_stream(Scene& scene) {
@@ -53,21 +64,17 @@ bool flush_stream(Scene& scene) {
   return true;
 }
 
-bool view_counts(Scene& scene) { return view<CountMemory>(scene); }
-bool view_moments(Scene& scene) { return view<MomentMemory>(scene); }
+bool view_counts(Scene& scene) { return view<CountMemory, true>(scene); }
+bool view_moments(Scene& scene) { return view<MomentMemory, true>(scene); }
+bool view_uncentred_counts(Scene& scene) { return view<CountMemory, false>(scene); }
+bool view_uncentred_moments(Scene& scene) { return view<MomentMemory, false>(scene); }
 
 bool survey_stream(Scene& scene) {
-  if (!scene.visit(survey_channel, kAllChannels, 600)) return false;
-  // Laurent and Massart's bound on a sum of chi-squares, whose weights are the correlation matrix's eigenvalues.
-  constexpr float kRarity = 6, kRootOfRarityAndFreedom = 4.8989795F;
-  static_assert(kRarity * kFreedom == 24);
-  Result& result = scene.result;
-  const auto channels = static_cast<float>(result.assigned);
-  const float steady =
-      kFreedom * channels + 2 * (kRootOfRarityAndFreedom + kRarity) * square_root(scene.survey.correlation);
-  if (scene.survey.drift > steady) result.drift = true;
-  if (result.assigned != 0) result.effective_samples /= channels;
-  return true;
+  BITFLOCK_BEGIN(scene.resume);
+  scene.survey = {};
+  BITFLOCK_VISIT(survey_channel, kAllChannels);
+  judge_drift(scene);
+  BITFLOCK_END;
 }
 
 // The covariance of a channel's affinities with two groups is that of the groups' means. Its unit is what is left of

@@ -6,13 +6,11 @@
 
 #include "detect/channel_noise.hpp"
 #include "kernels/vector.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
 namespace {
 
-constexpr std::uint32_t kChannelCost = 900;
 constexpr std::uint8_t kMaxFitSweeps = 16;
 // Segment means show only part of a drift: 80% of a step at worst.
 constexpr float kDriftAllowance = 1.3F;
@@ -38,7 +36,7 @@ float shared(const Scene& scene, std::uint32_t channel) {
 float unique(const Scene& scene, float explained) { return larger(1 - scene.test.belief * explained, 0.01F); }
 
 struct Member : ChannelNoise {
-  Member(const Scene& scene, std::uint32_t channel) : ChannelNoise(scene, channel), explained(shared(scene, channel)) {
+  Member(Scene& scene, std::uint32_t channel) : ChannelNoise(scene, channel), explained(shared(scene, channel)) {
     const float events = square(independent / kurtosis);
     reliability = events / (events + 9 + independent / (2 * scene.test.members));
     gain = square_root(explained);
@@ -120,7 +118,7 @@ float entropy(float chance) {
 
 // The information that two channels share beyond the common signal, as if they were binary with their kurtosis. It
 // finds a tight pair among many channels, and among slow ones, long before an eigenvalue can.
-float pair_surprise(const Scene& scene, const Member& one, std::uint32_t second, float correlation) {
+float pair_surprise(Scene& scene, const Member& one, std::uint32_t second, float correlation) {
   const float explained = one.gain * own_gains(scene)[second], left = larger(1 - explained, 0.05F);
   const float residual = smaller(std::fabs(correlation - explained) / left, std::fabs(correlation));
   if (residual < kStrongPair) return 0;
@@ -227,31 +225,31 @@ bool test_stream(Scene& scene, std::uint32_t group, float& evidence) {
   sums = {};
   sums.members = static_cast<float>(scene.count_members(group));
   sums.chance_pair = logarithm(sums.members) + kBeyondChance;
-  BITFLOCK_AWAIT(scene.visit(weigh, kAllChannels, kChannelCost));
+  BITFLOCK_VISIT(weigh, kAllChannels);
   if (group != kEveryone) {
     BITFLOCK_AWAIT(scene.multiply(scene.memory.diagonal));
-    BITFLOCK_AWAIT(scene.visit(add_outside, group, 40));
-    BITFLOCK_AWAIT(scene.visit(fit_outside_gain, group, 60));
+    BITFLOCK_VISIT(add_outside, group);
+    BITFLOCK_VISIT(fit_outside_gain, group);
   }
   scene.round = kMaxFitSweeps;
   do {
     sums.own_total = sums.outside_total = sums.change = sums.shared = 0;
-    BITFLOCK_AWAIT(scene.visit(weigh_own_gain, kEveryone, 60));
+    BITFLOCK_VISIT(weigh_own_gain, kEveryone);
     BITFLOCK_AWAIT(scene.multiply(scene.memory.diagonal));
-    BITFLOCK_AWAIT(scene.visit(update_own_gain, group, 80));
+    BITFLOCK_VISIT(update_own_gain, group);
     // Stop once the step, as an eigenvalue, is far below the noise.
   } while (--scene.round != 0 && sums.change * sums.own_total >= 2e-5F * sums.reliability_squared);
   // The missing diagonal and the fitted signal take about three channels' worth of the noise away.
   sums.bulk = square_root(sums.reliability_squared * larger(1 - 3 / sums.members, 0.25F));
   sums.edge = 2 * sums.bulk + sums.shift;
   sums.belief = 1 - sums.edge / larger(sums.shared, sums.edge);
-  BITFLOCK_AWAIT(scene.visit(whiten, group, 80));
+  BITFLOCK_VISIT(whiten, group);
   scene.start_pattern_search(2, -1);
   BITFLOCK_AWAIT(scene.solver.run(scene.budget));
   evidence = 0;
   sums.top = scene.solver.value(0);
   if (group == kEveryone || sums.top >= sums.edge) {
-    BITFLOCK_AWAIT(scene.visit(project, group, 3 * kChannelCost));
+    BITFLOCK_VISIT(project, group);
     evidence = weigh_pattern(scene, sums.top);
   }
   BITFLOCK_END;

@@ -4,7 +4,6 @@
 #include "detect/tracker.hpp"
 
 #include "detect/margins.hpp"
-#include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock::detail {
@@ -110,13 +109,14 @@ bool track(Scene& scene) {
   BITFLOCK_BEGIN(scene.resume);
   judge(scene);
   scene.round = kSeniorities;
-  BITFLOCK_AWAIT(scene.visit(tally_number, kEveryone, 70));
+  scene.numbers_taken = 0;
+  BITFLOCK_VISIT(tally_number, kEveryone);
   while (scene.round++ != kSeniorities) {
     BITFLOCK_SPEND(12 * scene.config.groups * scene.groups);
     number_one_group(scene);
   }
-  if (scene.result.verdict == Verdict::settled) BITFLOCK_AWAIT(scene.visit(unsettle_if_held, kEveryone, 70));
-  BITFLOCK_AWAIT(scene.visit(draft, kAllChannels, 120));
+  if (scene.result.verdict == Verdict::settled) BITFLOCK_VISIT(unsettle_if_held, kEveryone);
+  BITFLOCK_VISIT(draft, kAllChannels);
   BITFLOCK_END;
 }
 

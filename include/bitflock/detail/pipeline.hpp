@@ -22,9 +22,9 @@ using Noise = float(Scene& scene, const Row& row, std::uint32_t channel);
 using Rescore = void(const Scene& scene, const Group& own);
 using Summarise = ChannelSummary(const Scene& scene, std::uint32_t channel);
 
-Stage view_counts, view_moments, copy_correlations, survey_stream, survey_graph, orient_channels, test_everyone, embed,
-    cluster, split_pairs_by_sdp, split_by_model, tabulate, test_groups, measure_margins, add_up_doubt,
-    add_up_model_doubt, regroup, track, mark_inversions;
+Stage view_counts, view_moments, view_uncentred_counts, view_uncentred_moments, copy_correlations, survey_stream,
+    survey_graph, orient_channels, test_everyone, embed, cluster, split_pairs_by_sdp, split_by_model, tabulate,
+    test_groups, measure_margins, add_up_doubt, add_up_model_doubt, regroup, track, mark_inversions;
 Test test_stream, test_graph;
 Noise stream_noise, graph_noise;
 Rescore score_by_model;
@@ -85,7 +85,7 @@ struct Parts {
   struct Source {
     Bytes* bytes = nullptr;
     void (*open)(Scene& scene, const Config& config, void* buffer) = nullptr;
-    Stage *view = nullptr, *survey = nullptr;
+    Stage *view = nullptr, *view_uncentred = nullptr, *survey = nullptr;
     Test* test = nullptr;
     Noise* noise = nullptr;
   } source;
@@ -103,12 +103,12 @@ struct Parts {
 };
 
 template <class Memory>
-constexpr Parts::Source stream_part(Stage* view) {
-  return {bytes_of<Memory>, open_stream<Memory>, view, survey_stream, test_stream, stream_noise};
+constexpr Parts::Source stream_part(Stage* view, Stage* view_uncentred) {
+  return {bytes_of<Memory>, open_stream<Memory>, view, view_uncentred, survey_stream, test_stream, stream_noise};
 }
-inline constexpr Parts::Source kCountSource = stream_part<CountMemory>(view_counts);
-inline constexpr Parts::Source kMomentSource = stream_part<MomentMemory>(view_moments);
-inline constexpr Parts::Source kGraphSource{bytes_of<GraphMemory>, {}, {}, survey_graph, test_graph, graph_noise};
+inline constexpr Parts::Source kCountSource = stream_part<CountMemory>(view_counts, view_uncentred_counts);
+inline constexpr Parts::Source kMomentSource = stream_part<MomentMemory>(view_moments, view_uncentred_moments);
+inline constexpr Parts::Source kGraphSource{bytes_of<GraphMemory>, {}, {}, {}, survey_graph, test_graph, graph_noise};
 inline constexpr Parts::Polarity kPolarity{bytes_of<PolarityMemory>, orient_channels, mark_inversions};
 inline constexpr Parts::Split kPairSplit{bytes_of<PairSplitMemory>, split_pairs_by_sdp};
 constexpr Parts::Split model_split(Method method) {
@@ -140,15 +140,16 @@ constexpr PartBytes part_bytes(const Config& config, const Parts& parts) {
 constexpr Pipeline pipeline_for(const Config& config, const Parts& parts) {
   const bool general = config.model == Model::general;
   const bool adjusted = config.copy || config.ignore_polarity || !general || config.input == Input::real;
-  return {{parts.source.view, copies(config) ? copy_correlations : nullptr, parts.source.survey, parts.polarity.orient,
-           test_everyone, general ? embed : nullptr, general ? cluster : nullptr, parts.split.run, tabulate,
-           test_groups, measure_margins, general ? add_up_doubt : parts.split.doubt,
-           config.auto_groups ? regroup : nullptr, track, parts.polarity.mark},
-          parts.source.test,
-          parts.source.noise,
-          parts.split.rescore,
-          adjusted && config.input != Input::graph ? adjusted_summary : nullptr,
-          parts.split.estimator};
+  return {
+      {config.model == Model::ising ? parts.source.view_uncentred : parts.source.view,
+       copies(config) ? copy_correlations : nullptr, parts.source.survey, parts.polarity.orient, test_everyone,
+       general ? embed : nullptr, general ? cluster : nullptr, parts.split.run, tabulate, test_groups, measure_margins,
+       general ? add_up_doubt : parts.split.doubt, config.auto_groups ? regroup : nullptr, track, parts.polarity.mark},
+      parts.source.test,
+      parts.source.noise,
+      parts.split.rescore,
+      adjusted && config.input != Input::graph ? adjusted_summary : nullptr,
+      parts.split.estimator};
 }
 
 }  // namespace bitflock::detail
