@@ -40,7 +40,7 @@ class CountCorrelation final : public Operator {
   }
   bool run(Budget& budget);
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override;
 
  private:
@@ -75,7 +75,7 @@ class MomentCorrelation final : public Operator {
   void start(const MomentAccumulator& moments, const Workspace& workspace, bool centred = true);
   bool run(Budget& budget);
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override;
 
  private:

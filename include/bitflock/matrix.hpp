@@ -29,7 +29,7 @@ class DenseMatrix final : public Operator {
 
   Status init(const float* values, std::uint32_t size, Fault* fault = nullptr);
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* /*scratch*/) const override {
     return {values_ + std::size_t{index} * stride_, nullptr, size_};
   }
@@ -52,7 +52,7 @@ class SparseMatrix final : public Operator {
   Status init(const std::uint32_t* offsets, const std::uint32_t* columns, const float* values, std::uint32_t size,
               Fault* fault = nullptr);
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override;
 
  private:
@@ -79,13 +79,12 @@ class AdjustedProduct final : public Product {
 
   const Adjustment& adjustment() const { return adjustment_; }
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
 
  private:
   const Product* matrix_ = nullptr;
   Adjustment adjustment_;
   float* scratch_ = nullptr;
-  mutable std::uint32_t cursor_ = 0;  // The matrix's own, which may take any value.
 };
 
 // The same with rows. They are dense unless the adjustment is only a scale.
@@ -95,7 +94,7 @@ class AdjustedMatrix final : public Operator {
   AdjustedMatrix(const Operator& matrix, const Adjustment& adjustment, float* scratch = nullptr)
       : Operator(matrix.size()), matrix_(&matrix), product_(matrix, adjustment, scratch) {}
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override {
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override {
     return product_.multiply(x, y, cursor, budget);
   }
   Row row(std::uint32_t index, float* scratch) const override;

@@ -31,9 +31,9 @@ class Product {
  public:
   std::uint32_t size() const { return size_; }
 
-  // y = A x for blocks of one width that do not overlap; x is only read. Pass cursor 0 first, then the value returned,
+  // y = A x for vectors that do not overlap. Pass cursor 0 first, then the value returned,
   // until that is 0. Each call makes some progress, and returns once the budget is empty.
-  virtual std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const = 0;
+  virtual std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const = 0;
 
  protected:
   constexpr explicit Product(std::uint32_t size = 0) : size_(size) {}

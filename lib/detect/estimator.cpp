@@ -51,8 +51,8 @@ void SplitProblem::survey_row(std::uint32_t index, Budget& budget) {
   budget.spend(row_cost(entries));
 }
 
-std::uint32_t SplitProblem::multiply(float* x, float* y, std::uint32_t cursor, Budget& budget) const {
-  if (!has_diagonal) return matrix->multiply({x, 1, channels}, {y, 1, channels}, cursor, budget);
+std::uint32_t SplitProblem::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
+  if (!has_diagonal) return matrix->multiply(x, y, cursor, budget);
   // Subtracting a large diagonal afterwards would lose the rest to rounding.
   do {
     const Row entries = row(cursor);

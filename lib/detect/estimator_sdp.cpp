@@ -87,15 +87,13 @@ Row RelaxedMatrix::row(std::uint32_t index, float* scratch) const {
   return {scratch, nullptr, size_};
 }
 
-std::uint32_t RelaxedMatrix::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
+std::uint32_t RelaxedMatrix::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
   do {
     const Row entries = row(cursor, values_);
-    for (std::uint32_t vector = 0; vector < x.width; ++vector) {
-      float sum = 0;
-      for_each_link(entries, cursor, [&](std::uint32_t column, float value) { sum += value * x[vector][column]; });
-      y[vector][cursor] = sum;
-    }
-    budget.spend(row_cost(entries) + 8 * x.width * entries.count);
+    float sum = 0;
+    for_each_link(entries, cursor, [&](std::uint32_t column, float value) { sum += value * x[column]; });
+    y[cursor] = sum;
+    budget.spend(row_cost(entries) + 8 * entries.count);
   } while (++cursor < size_ && !budget.empty());
   return cursor < size_ ? cursor : 0;
 }

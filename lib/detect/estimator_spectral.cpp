@@ -6,21 +6,21 @@
 namespace bitflock {
 
 // With g the degrees less their mean d, P A P = A - (g 1' + 1 g' + d J) / p, and its trace is -d.
-std::uint32_t detail::CentredProduct::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
-  cursor = problem_->multiply(x.data, y.data, cursor, budget);
+std::uint32_t detail::CentredProduct::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
+  cursor = problem_->multiply(x, y, cursor, budget);
   if (cursor != 0) return cursor;
   const float* const degrees = problem_->degrees;
   const auto count = static_cast<Precise>(size_);
   Precise sum_x = 0;
   Precise sum_y = 0;
   for (std::uint32_t i = 0; i < size_; ++i) {
-    sum_x += static_cast<Precise>(x.data[i]);
-    sum_y += static_cast<Precise>(y.data[i]);
+    sum_x += static_cast<Precise>(x[i]);
+    sum_y += static_cast<Precise>(y[i]);
   }
   const auto mean_x = static_cast<float>(sum_x / count);
   const auto mean_degree = static_cast<float>(problem_->mean_degree);
   const float shift = static_cast<float>(sum_y / count) + mean_x * mean_degree / static_cast<float>(size_ - 1);
-  for (std::uint32_t i = 0; i < size_; ++i) y.data[i] -= mean_x * (degrees[i] - mean_degree) + shift;
+  for (std::uint32_t i = 0; i < size_; ++i) y[i] -= mean_x * (degrees[i] - mean_degree) + shift;
   budget.spend(16 * size_);
   return 0;
 }

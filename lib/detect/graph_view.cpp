@@ -4,10 +4,10 @@
 
 namespace bitflock::detail {
 
-std::uint32_t GraphView::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
-  cursor = wanted == nullptr ? graph->multiply(x, y, cursor, budget) : multiply_wanted(x[0], y[0], cursor, budget);
-  for (std::uint32_t vector = 0; cursor == 0 && (has_loops || factor != 1) && vector < x.width; ++vector) {
-    for (std::uint32_t i = 0; i < size_; ++i) y[vector][i] = factor * (y[vector][i] - diagonal[i] * x[vector][i]);
+std::uint32_t GraphView::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
+  cursor = wanted == nullptr ? graph->multiply(x, y, cursor, budget) : multiply_wanted(x, y, cursor, budget);
+  if (cursor == 0 && (has_loops || factor != 1)) {
+    for (std::uint32_t i = 0; i < size_; ++i) y[i] = factor * (y[i] - diagonal[i] * x[i]);
     budget.spend(2 * kernels::pass_cost(size_));
   }
   return cursor;

@@ -9,14 +9,14 @@ class GraphView final : public Operator {
  public:
   GraphView(const Operator& matrix, float* loops) : Operator(matrix.size()), graph(&matrix), diagonal(loops) {}
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override;
 
   const Operator* graph;
   float* diagonal;
   float factor = 1;
   bool has_loops = false;
-  // If set, a product takes one vector and fills in only the rows where this is not 0. So testing every group costs
+  // If set, a product fills in only the rows where this is not 0. So testing every group costs
   // no more than testing the whole graph.
   const float* wanted = nullptr;
   float* row_scratch = nullptr;

@@ -35,11 +35,11 @@ class PairMatrix final : public Operator {
     return {scratch, nullptr, size_};
   }
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override {
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override {
     do {
       const Row values = row(cursor, row_);  // Members rise, so gathering in place is safe.
-      for (std::uint32_t vector = 0; vector < x.width; ++vector) y[vector][cursor] = kernels::dot(values, x[vector]);
-      budget.spend(24 * scene_.size() + x.width * kernels::pass_cost(size_));
+      y[cursor] = kernels::dot(values.values, x, size_);
+      budget.spend(24 * scene_.size() + kernels::pass_cost(size_));
     } while (++cursor < size_ && !budget.empty());
     return cursor < size_ ? cursor : 0;
   }

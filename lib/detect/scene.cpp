@@ -50,8 +50,8 @@ Row Scene::read(std::uint32_t channel) {
   return row;
 }
 
-bool Scene::multiply(float* x) {
-  turn = matrix->multiply({x, 1, size()}, {memory.pattern, 1, size()}, turn, budget);
+bool Scene::multiply(const float* x) {
+  turn = matrix->multiply(x, memory.pattern, turn, budget);
   return turn == 0;
 }
 

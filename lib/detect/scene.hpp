@@ -75,7 +75,7 @@ struct Scene : Progress {
   // Reads a row of the matrix, and charges for it. The row lasts until the next is read.
   Row read(std::uint32_t channel);
   // Slices of memory.pattern = matrix x; true when it is complete.
-  bool multiply(float* x);
+  bool multiply(const float* x);
 
   // Begins the search for the top eigenpair of D (matrix + Diag(memory.diagonal) + weight (u u' + v v')) D, where D is
   // memory.scale, and u and v are the first `terms` of memory.gains. The eigenvector goes to memory.pattern.

@@ -3,27 +3,21 @@
 
 namespace bitflock {
 
-// The cursor is one more than the number of the vector under way.
-std::uint32_t AdjustedProduct::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
+std::uint32_t AdjustedProduct::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
   const Adjustment& parts = adjustment_;
-  if (cursor == 0) cursor_ = 0, cursor = 1;
-  while (cursor <= x.width) {
-    float *in = x[cursor - 1], *out = y[cursor - 1];
-    if (parts.scale != nullptr) {
-      if (cursor_ == 0) kernels::multiply_each(scratch_, parts.scale, in, size_);
-      in = scratch_;
-    }
-    cursor_ = matrix_->multiply({in, 1, size_}, {out, 1, size_}, cursor_, budget);
-    if (cursor_ != 0) return cursor;
-    for (std::uint32_t term = 0; term < parts.vectors.width; ++term) {
-      const float* u = parts.vectors[term];
-      kernels::axpy(out, parts.weights[term] * kernels::dot(u, in, size_), u, size_);
-    }
-    for (std::size_t i = 0; parts.diagonal != nullptr && i < size_; ++i) out[i] += parts.diagonal[i] * in[i];
-    if (parts.scale != nullptr) kernels::multiply_each(out, parts.scale, out, size_);
-    ++cursor;
-    if (budget.exhaust(2 * (parts.vectors.width + 2) * kernels::pass_cost(size_)) && cursor <= x.width) return cursor;
+  if (parts.scale != nullptr) {
+    if (cursor == 0) kernels::multiply_each(scratch_, parts.scale, x, size_);
+    x = scratch_;
   }
+  cursor = matrix_->multiply(x, y, cursor, budget);
+  if (cursor != 0) return cursor;
+  budget.spend(16 * (parts.vectors.width + 2) * size_);
+  for (std::uint32_t term = 0; term < parts.vectors.width; ++term) {
+    const float along = kernels::dot(parts.vectors[term], x, size_);
+    kernels::axpy(y, parts.weights[term] * along, parts.vectors[term], size_);
+  }
+  for (std::size_t i = 0; parts.diagonal != nullptr && i < size_; ++i) y[i] += parts.diagonal[i] * x[i];
+  if (parts.scale != nullptr) kernels::multiply_each(y, parts.scale, y, size_);
   return 0;
 }
 

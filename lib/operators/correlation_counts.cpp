@@ -44,26 +44,18 @@ Row CountCorrelation::row(std::uint32_t index, float* scratch) const {
   return {scratch, nullptr, size_};
 }
 
-// The cursor is the vector under way times kMaxChannels, plus the next row.
-std::uint32_t CountCorrelation::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
-  for (bool may_go_on = true; cursor / kMaxChannels < x.width;) {
-    if (!may_go_on) return cursor;
-    const std::uint32_t vector = cursor / kMaxChannels, first = cursor % kMaxChannels;
-    const kernels::ProductJob job = {reinterpret_cast<const std::int32_t*>(counts_->triangle_),
-                                     size_,
-                                     x[vector],
-                                     y[vector],
-                                     workspace_.scales,
-                                     workspace_.scaled,
-                                     kMicrocontroller ? y[vector] : workspace_.sums};
-    const std::uint32_t end = kernels::in_effect(counts_->kernel_).multiply(job, first);
-    cursor += end - first;
-    if (end == size_) {
-      if (add_means_ != nullptr) add_means_(*counts_, job.x, 0, job.y);
-      cursor += kMaxChannels - end;
-    }
-    may_go_on = !budget.exhaust(8 * end * (end - first) + 100);
+std::uint32_t CountCorrelation::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
+  const kernels::CountKernel& kernel = kernels::in_effect(counts_->kernel_);
+  for (;;) {
+    const std::uint32_t first = cursor;
+    cursor = kernel.multiply({reinterpret_cast<const std::int32_t*>(counts_->triangle_), size_, x, y, workspace_.scales,
+                              workspace_.scaled, kMicrocontroller ? y : workspace_.sums},
+                             first);
+    if (cursor == size_) break;
+    if (budget.exhaust(8 * cursor * (cursor - first) + 100)) return cursor;
   }
+  if (add_means_ != nullptr) add_means_(*counts_, x, 0, y);
+  budget.spend(64 * cursor);
   return 0;
 }
 

@@ -61,14 +61,12 @@ Row MomentCorrelation::row(std::uint32_t index, float* scratch) const {
   return {scratch, nullptr, size_};
 }
 
-std::uint32_t MomentCorrelation::multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const {
+std::uint32_t MomentCorrelation::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
   do {
     view_row(cursor, 0, workspace_.row);
-    for (std::uint32_t vector = 0; vector < x.width; ++vector) {
-      y[vector][cursor] = kernels::dot(workspace_.row, x[vector], cursor);
-      kernels::axpy(y[vector], x[vector][cursor], workspace_.row, cursor);
-    }
-    budget.spend(30 * cursor + 2 * x.width * kernels::pass_cost(cursor));
+    y[cursor] = kernels::dot(workspace_.row, x, cursor);
+    kernels::axpy(y, x[cursor], workspace_.row, cursor);
+    budget.spend(30 * cursor + 2 * kernels::pass_cost(cursor));
   } while (++cursor < size_ && !budget.empty());
   return cursor < size_ ? cursor : 0;
 }

@@ -143,7 +143,7 @@ bool EigenSolver::normalise() {
 
 bool EigenSolver::multiply(Budget& budget) {
   float* image = target_->image;
-  cursor_ = matrix_->multiply({target_->vector, 1, 0}, {image, 1, 0}, cursor_, budget);
+  cursor_ = matrix_->multiply(target_->vector, image, cursor_, budget);
   if (cursor_ != 0) return false;
   ++products_;
   if (magnitude_ == 0) {

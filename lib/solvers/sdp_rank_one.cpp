@@ -38,7 +38,7 @@ bool SdpSolver::prepare(Budget& budget) {
 
 // y = C x without C's diagonal. index_ is the cursor.
 bool SdpSolver::multiply(float* x, float* y, Budget& budget) {
-  index_ = slack_.matrix->multiply({x, 1, size_}, {y, 1, size_}, index_, budget);
+  index_ = slack_.matrix->multiply(x, y, index_, budget);
   if (index_ != 0) return false;
   const float* diagonal = sweep_.diagonal;
   for (std::size_t i = 0, size = size_; i < size; ++i) y[i] -= diagonal[i] * x[i];

@@ -221,7 +221,7 @@ void add_reading(std::uint32_t channels, const std::string& instance, const std:
   };
   add_step("Correlations times a vector", [](Kind&, View& view, Block v, auto&, auto&) {
     Budget unlimited;
-    view.multiply({v[0], 1, v.stride}, {v[1], 1, v.stride}, 0, unlimited);
+    view.multiply(v[0], v[1], 0, unlimited);
     return Status::ok;
   });
   add_step("Every row of the correlations", [](Kind&, View& view, Block v, auto&, auto&) {

@@ -48,7 +48,7 @@ void time_product(benchmark::State& state, Eigen::Index size, Multiply multiply)
 void our_product(benchmark::State& state, const Product& matrix) {
   time_product(state, matrix.size(), [&](Eigen::VectorXf& x, Eigen::VectorXf& y) {
     Budget budget;
-    matrix.multiply({x.data(), 1, 0}, {y.data(), 1, 0}, 0, budget);
+    matrix.multiply(x.data(), y.data(), 0, budget);
   });
 }
 

@@ -28,11 +28,11 @@ typedef double bitflock_precise;
 /* What every detector has, whatever its input. */
 #define BITFLOCK_DETAIL_SOLVE_BYTES(n, k)                                                                   \
   (BITFLOCK_DETAIL_EIGEN_BYTES(n, k) +                                                                      \
-   BITFLOCK_DETAIL_ROWS(n, 4 * (k) + BITFLOCK_DETAIL_PICK(13, (k) > 2 ? 25 : 17)) + (12 * (k) + 20) * (k) + \
+   BITFLOCK_DETAIL_ROWS(n, 4 * (k) + 13) + (16 * (k) + 68) * (k) + \
    BITFLOCK_DETAIL_PICK(640, 3072))
 
 #define BITFLOCK_DETAIL_BINARY_BYTES(n, k)                                                                     \
-  (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 2 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(37, 41)) + \
+  (BITFLOCK_DETAIL_SOLVE_BYTES(n, k) + 2 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(40, 44)) + \
    BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK((n) > 32 && (n) <= 64 ? 64 : 32, 258)) +                       \
    BITFLOCK_DETAIL_PICK(512, 1536))
 

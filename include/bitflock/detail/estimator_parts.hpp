@@ -34,7 +34,7 @@ struct SplitProblem {
   Row row(std::uint32_t index) const { return matrix->row(index, scratch); }
   void survey_row(std::uint32_t index, Budget& budget);
   // y = A x, as Product::multiply.
-  std::uint32_t multiply(float* x, float* y, std::uint32_t cursor, Budget& budget) const;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const;
 };
 
 // P A P, where P projects out the all-ones vector. That vector gets the mean of the other eigenvalues, so it never
@@ -44,7 +44,7 @@ class CentredProduct final : public Product {
   explicit CentredProduct(const SplitProblem& problem) : Product(problem.channels), problem_(&problem) {}
 
   // Of one vector only.
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
 
  private:
   const SplitProblem* problem_;
@@ -59,7 +59,7 @@ class RelaxedMatrix final : public Operator {
   // `values` and `columns` each hold channels + 1 entries.
   RelaxedMatrix(const SplitProblem& problem, Form form, float* values, std::uint32_t* columns);
 
-  std::uint32_t multiply(Block x, Block y, std::uint32_t cursor, Budget& budget) const override;
+  std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override;
 
   // Suits the matrix to the certificate of one split z, whose fields are A z. The SDP's solutions stay the same.

@@ -20,7 +20,7 @@ using Test = bool(Scene& scene, std::uint32_t group, float& evidence);
 using Noise = float(Scene& scene, const Row& row, std::uint32_t channel);
 // Changes the groups' scores for the channel in focus.
 using Rescore = void(const Scene& scene, const Group& own);
-using Summarise = ChannelSummary(const Scene& scene, std::uint32_t channel);
+using Summarise = ChannelSummary(std::uint32_t channel, const Scene& scene);
 
 Stage view_counts, view_moments, view_uncentred_counts, view_uncentred_moments, copy_correlations, survey_stream,
     survey_graph, orient_channels, test_everyone, embed, cluster, split_pairs_by_sdp, split_by_model, tabulate,

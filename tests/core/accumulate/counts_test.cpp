@@ -182,7 +182,7 @@ TEST_CASE("rows and products agree with double precision, for every kernel") {
       bits.set(sample, 2, bits.get(sample, 0));
       bits.set(sample, 3, sample == 7);
     }
-    std::vector<float> x(3 * channels);
+    std::vector<float> x(channels);
     Random random(channels);
     for (float& value : x) value = 2 * random.uniform() - 1;
 
@@ -197,7 +197,7 @@ TEST_CASE("rows and products agree with double precision, for every kernel") {
         for (std::uint32_t entry = 0; entry < matrix.size(); ++entry) {
           const std::uint32_t i = entry / channels, j = entry % channels;
           mirrored[j * channels + i] = matrix[entry];
-          for (std::uint32_t v = 0; v < x.size(); v += channels) expected[v + i] += matrix[entry] * x[v + j];
+          expected[i] += matrix[entry] * x[j];
         }
         CHECK(mirrored == matrix);
 
@@ -207,11 +207,11 @@ TEST_CASE("rows and products agree with double precision, for every kernel") {
         Budget unlimited;
         REQUIRE(view.run(unlimited));
         std::vector<float> whole(x.size(), NAN), sliced(x.size(), NAN);
-        CHECK(view.multiply({x.data(), 3, channels}, {whole.data(), 3, channels}, 0, unlimited) == 0);
+        CHECK(view.multiply(x.data(), whole.data(), 0, unlimited) == 0);
         std::uint32_t cursor = 0;
         do {
           Budget slice(0);
-          cursor = view.multiply({x.data(), 3, channels}, {sliced.data(), 3, channels}, cursor, slice);
+          cursor = view.multiply(x.data(), sliced.data(), cursor, slice);
         } while (cursor != 0);
         CHECK(largest_error(whole, expected) < (kernel == &kernels::kIntegerCounts ? 1e-3F : 1e-5F));
         CHECK(sliced == whole);

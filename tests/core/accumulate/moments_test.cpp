@@ -117,10 +117,9 @@ TEST_CASE("a product of moments is that of the rows") {
   Moments moments({channels});
   const Bits present = random_bits(channels, 100, 2, 2);
   const std::vector<float> matrix = correlations(add(moments, readings(channels, 100, 1), &present));
-  std::vector<float> x = readings(channels, 2, 4), y(x.size(), NAN), expected(x.size());
+  std::vector<float> x = readings(channels, 1, 4), y(x.size(), NAN), expected(x.size());
   for (std::uint32_t entry = 0; entry < matrix.size(); ++entry) {
-    for (const std::uint32_t v : {std::uint32_t{0}, channels})
-      expected[v + entry / channels] += matrix[entry] * x[v + entry % channels];
+    expected[entry / channels] += matrix[entry] * x[entry % channels];
   }
   Carved<MomentCorrelation> carved(channels);
   MomentCorrelation view;
@@ -130,7 +129,7 @@ TEST_CASE("a product of moments is that of the rows") {
   std::uint32_t cursor = 0;
   do {
     Budget slice(0);
-    cursor = view.multiply({x.data(), 2, channels}, {y.data(), 2, channels}, cursor, slice);
+    cursor = view.multiply(x.data(), y.data(), cursor, slice);
   } while (cursor != 0);
   CHECK(largest_error(y, expected) < 1e-5F);
 }

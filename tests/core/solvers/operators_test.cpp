@@ -14,25 +14,23 @@ namespace {
 
 // Holds the products and the rows of `matrix` against the entries of `expected`, whole and in slices.
 void check_operator(const Operator& matrix, const Square& expected) {
-  const std::uint32_t size = expected.size, stride = size + 3, width = 3;
-  std::vector<float> x = random_floats(width * stride, 5), whole(x.size(), 7), sliced = whole, scratch(size);
+  const std::uint32_t size = expected.size;
+  std::vector<float> x = random_floats(size, 5), whole(size + 1, 7), sliced = whole, scratch(size);
   Budget unlimited;
-  REQUIRE(matrix.multiply({x.data(), width, stride}, {whole.data(), width, stride}, 0, unlimited) == 0);
+  REQUIRE(matrix.multiply(x.data(), whole.data(), 0, unlimited) == 0);
   std::uint32_t cursor = 0;
   do {
     Budget budget(1);
-    cursor = matrix.multiply({x.data(), width, stride}, {sliced.data(), width, stride}, cursor, budget);
+    cursor = matrix.multiply(x.data(), sliced.data(), cursor, budget);
   } while (cursor != 0);
   CHECK(sliced == whole);
   CHECK(whole[size] == 7);
 
   float error = 0;
   for (std::uint32_t i = 0; i < size; ++i) {
-    for (std::uint32_t vector = 0; vector < width; ++vector) {
-      float sum = 0;
-      for (std::uint32_t j = 0; j < size; ++j) sum += expected.at(i, j) * x[vector * stride + j];
-      error = std::max(error, std::fabs(sum - whole[vector * stride + i]));
-    }
+    float sum = 0;
+    for (std::uint32_t j = 0; j < size; ++j) sum += expected.at(i, j) * x[j];
+    error = std::max(error, std::fabs(sum - whole[i]));
     const Row row = matrix.row(i, scratch.data());
     for (std::uint32_t j = 0; j < size; ++j)
       error = std::max(error, std::fabs(kernels::entry(row, j) - expected.at(i, j)));

@@ -1,6 +1,6 @@
 # Images for tools/gates.py to inspect, each linked at -O2 (the preset's own library) and at -Os.
 bitflock_add_library(bitflock_small)
-target_compile_options(bitflock_small PRIVATE -Os)
+target_compile_options(bitflock_small PRIVATE -Os -g1)
 set(library_O2 bitflock)
 set(library_Os bitflock_small)
 get_target_property(demo_sources bitflock_demo SOURCES)

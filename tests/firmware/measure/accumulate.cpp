@@ -47,7 +47,7 @@ void measure_operator() {
   CountCorrelation view;
   view.start(counts, CountCorrelation::carve(arena, kMostChannels));
   view.run(unlimited);
-  measure("product_p128", 1, [&] { view.multiply({x, 1, kMostChannels}, {y, 1, kMostChannels}, 0, unlimited); });
+  measure("product_p128", 1, [&] { view.multiply(x, y, 0, unlimited); });
   measure("row_entry_p128", kMostChannels * kMostChannels, [&] {
     for (std::uint32_t index = 0; index < kMostChannels; ++index) test::keep(view.row(index, scratch));
   });

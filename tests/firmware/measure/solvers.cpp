@@ -45,9 +45,7 @@ int main() {
   plant(0.15F);
   Budget unlimited;
   vectors[0] = 1;
-  test::measure("dense_product_p128", 1, [&] {
-    matrix.multiply({vectors, 1, kSize}, {vectors + kSize, 1, kSize}, 0, unlimited);
-  });
+  test::measure("dense_product_p128", 1, [&] { matrix.multiply(vectors, vectors + kSize, 0, unlimited); });
 
   Arena eigen_arena(memory), sdp_arena(memory);
   const auto eigen_workspace = EigenSolver::carve(eigen_arena, kSize, 2);

@@ -47,18 +47,13 @@ def print_largest(image: Image, base: Image) -> None:
     )
 
 
-def flash_by_stage(image: Image, base: Image, objects: Path) -> figures.Figures:
-    """By folder of lib/. What is left, libgcc's and newlib's routines above all, counts as the run time's."""
-    listing = binutil("nm", "-A", "--defined-only", *sorted(objects.rglob("*.obj")))
-    rows = re.findall(r"/(\w+)/[^/]+\.obj:\w+ [TtRrWV] (\S+)$", listing, re.M)
-    stages: dict[str, str] = {}
-    for stage, name in rows:  # An inline function that the models share, such as Random's, is support.
-        stages[name] = "support" if stage == "models" and name in stages else stage
+def flash_by_stage(image: Image, base: Image) -> figures.Figures:
+    """By the folder of lib/ that defines each symbol. The rest is set-up, libgcc's and newlib's routines, and padding."""
+    listing = binutil("nm", "--print-size", "--line-numbers", image.path)
+    rows = re.findall(r"^(\w+) (\w+) [TtRrWV] \S+\t.*/lib/(\w+)/\w+\.[ch]pp:", listing, re.M)
     sizes: Counter[str] = Counter()
-    for symbol in {
-        symbol.address: symbol for symbol in image.symbols if symbol.size and symbol.name in stages
-    }.values():
-        sizes[stages[symbol.name]] += symbol.size
+    for _, size, stage in set(rows):
+        sizes[stage] += int(size, 16)
     rest = image.flash_bytes - base.flash_bytes - sizes.total()
     return {f"flash_in_{stage}": size for stage, size in [*sizes.most_common(), ("runtime", rest)]}
 
@@ -105,7 +100,7 @@ def main() -> None:
         if name in {"spectral", "sdp"}:
             print_largest(image, base)
     if args.level == "Os":
-        found |= flash_by_stage(images["spectral"], empty, args.objects)
+        found |= flash_by_stage(images["spectral"], empty)
     figures.judge(found, args, problems)
 
 

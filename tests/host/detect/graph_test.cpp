@@ -101,9 +101,9 @@ TEST_CASE("a solve dropped at any point leaves no trace in the next") {
     float ones[30];
     for (float& one : ones) one = 1;
     Budget unlimited;
-    float pair[2][30] = {};
-    detector.matrix()->multiply({ones, 2, 0}, {pair[0], 2, 30}, 0, unlimited);
-    CHECK(pair[1][0] == 1);
+    float degrees[30] = {};
+    detector.matrix()->multiply(ones, degrees, 0, unlimited);
+    CHECK(degrees[0] == 1);
   }
 }
 
