@@ -4,13 +4,11 @@
 
 #include "bitflock/arena.hpp"
 #include "bitflock/budget.hpp"
-#include "bitflock/detail/jacobi.hpp"
+#include "bitflock/detail/packed_matrix.hpp"
 #include "bitflock/detail/proof.hpp"
 #include "bitflock/detail/sweep.hpp"
-#include "bitflock/eigensolver.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/precise.hpp"
-#include "bitflock/random.hpp"
 #include "bitflock/status.hpp"
 
 namespace bitflock {
@@ -38,6 +36,7 @@ struct SdpSettings {
 class SdpSolver {
  public:
   static constexpr std::uint32_t kMaxRank = 128;
+  static constexpr std::uint32_t kMaxPackedSize = 4096;
 
   // A limit that leaves room for the optimum's rank in nearly all problems. Powers of two from 8 to 64 run fastest.
   static constexpr std::uint32_t default_rank(std::uint32_t size) {
@@ -55,19 +54,31 @@ class SdpSolver {
     Precise* dual = nullptr;
     std::uint8_t* groups = nullptr;
     Precise* factor = nullptr;
+    void* packed = nullptr;
   };
 
-  // For ranks up to `rank`: about size x (rank + 7) floats, and with `proof` size^2 / 2 Precise values more. Serves any
-  // smaller size as well.
-  static constexpr Workspace carve(Arena& arena, std::uint32_t size, std::uint32_t rank, bool proof = true) {
-    return {size,
-            rank,
-            arena.take<float>(std::uint64_t{size} * rank + 3),  // Rows are read four floats at a time.
-            arena.take<float>(std::uint64_t{5} * EigenSolver::stride_for(size)),
-            arena.take<float>(std::uint64_t{rank} * (rank + 4)),
-            arena.take<Precise>(size),
-            arena.take<std::uint8_t>(size),
-            proof ? arena.take<Precise>(detail::factor_entries(detail::factor_panels(size))) : nullptr};
+  // For ranks up to `rank`: about size x (rank + 7) floats, and with `proof` size^2 / 2 Precise values more. On x86 the
+  // proof's memory also holds a 16-bit copy of a dense matrix; without it, sizes up to kMaxPackedSize take 2 size^2
+  // bytes for that. Serves any smaller size as well.
+  [[gnu::noinline]] static constexpr Workspace carve(Arena& arena, std::uint32_t size, std::uint32_t rank,
+                                                     bool proof = true) {
+    // Kernels read past the last row: three floats, or on larger machines up to seven rows.
+    const std::uint64_t padded = stride_for(size);
+    Workspace workspace{size,
+                        rank,
+                        arena.take<float>(padded * rank + 3),
+                        arena.take<float>(kVectors * padded),
+                        arena.take<float>(rank * (rank + 4)),
+                        arena.take<Precise>(size),
+                        arena.take<std::uint8_t>(size)};
+    const std::uint64_t factor = detail::factor_entries(detail::factor_panels(size));
+    if (proof) workspace.factor = arena.take<Precise>(factor);
+    if constexpr (detail::kPacksMatrices) {
+      const std::uint64_t packed = detail::PackedMatrix::bytes_for(size, rank);
+      if (proof && packed <= factor * sizeof(Precise)) workspace.packed = workspace.factor;
+      if (!proof && size <= kMaxPackedSize) workspace.packed = arena.take<unsigned char>(packed);
+    }
+    return workspace;
   }
 
   // Begins a solve, and drops any under way. The matrix, the workspace and the settings' arrays must outlive it.
@@ -75,7 +86,7 @@ class SdpSolver {
   // kMaxRank, a random start without sweeps, a tolerance that is not positive, or a balance that nothing can meet
   // (bad_config).
   Status start(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings = {});
-  // The same, but links about 1 KB less, and refuses `balanced`.
+  // The same, but links about 2 KB less, and refuses `balanced`.
   Status start_unbalanced(const Operator& matrix, const Workspace& workspace, const SdpSettings& settings = {});
   // True once the solve has ended.
   bool run(Budget& budget);
@@ -102,60 +113,76 @@ class SdpSolver {
   const std::uint8_t* groups() const { return workspace_.groups; }
 
  private:
-  enum Vector : std::uint8_t { kDiagonal, kBorder, kScratch, kWeights, kImage };
-  float* vector(Vector name) const { return workspace_.vectors + std::size_t{name} * EigenSolver::stride_for(size_); }
+  enum Vector : std::uint8_t { kDiagonal, kBorder, kScratch, kWeights, kImage, kVectors };
+  // Larger machines start each vector on a cache line.
+  static constexpr std::uint32_t stride_for(std::uint32_t size) { return kMicrocontroller ? size : (size + 15) & ~15U; }
+  float* vector(Vector name) const { return workspace_.vectors + std::size_t{name} * stride_for(size_); }
 
-  // The balance's larger steps are reached through pointers, so that firmware which never asks for it does not link
-  // them.
+  static constexpr float kSpentGap = 0.85F;  // The share of the allowed gap that a proof's shift takes.
+  static constexpr float kShake = 0.2F;      // The largest size of shake()'s noise, which is uniform.
+
+  // The steps of the balance are reached through pointers, so that firmware which never asks for it does not link them.
   struct Balance {
     bool (*prepare)(SdpSolver&, Budget&);
+    void (*centre)(const SdpSolver&, float*);
+    void (*end_rank_one)(SdpSolver&);
     bool (*renew)(SdpSolver&, Budget&);
+    std::uint32_t (*sweep)(detail::Sweep&, const Operator&, std::uint32_t, std::uint32_t);
+    void (*end_sweep)(SdpSolver&);
+    bool (*holds)(SdpSolver&);
     bool (*split)(SdpSolver&, Budget&);
   };
   struct Balancer;
 
-  bool prepare_weights(Budget& budget);
-  bool renew_border(Budget& budget);
-  bool split_in_halves(Budget& budget);
+  // The state of the matrix's 16-bit copy. It is unfit until the rank next grows.
+  enum class Packing : std::uint8_t { wanted, ready, unfit };
 
   bool prepare(Budget& budget);
   bool multiply(float* x, float* y, Budget& budget);
-  void centre(float* x) const;
   bool try_rank_one(Budget& budget);
   bool worth_proving() const;
+  bool probe(Budget& budget);
 
+  void shake(float* to, const float* from, std::uint32_t kept, std::uint32_t count);
+  bool pack(Budget& budget);
+  std::uint32_t slice_end(const Budget& budget) const;
+  std::uint32_t sweep_packed();
   bool grow(Budget& budget);
   bool ascend(Budget& budget);
   bool sweep(Budget& budget);
   bool settled() const;
   bool measure(Budget& budget);
-  bool test_rank(Budget& budget);
+  bool test_rank(float share, Budget& budget);
+  void favour_weak_rows();
   bool prove(Budget& budget);
-  void total_objective(float pull);
-  float allowed_gap() const;
+  void total_objective();
 
   bool find_scores(Budget& budget);
 
+  // The commonest come first, where a Cortex-M0 reaches them in one instruction.
   ResumePoint resume_ = 0, stage_resume_ = 0, sweep_resume_ = 0, balance_resume_ = 0;
   Status status_ = Status::not_initialised;
-  bool locally_optimal_ = false, has_bound_ = false, done_ = false;
+  bool locally_optimal_ = false, crowded_ = false, has_bound_ = false, done_ = false;
   std::uint8_t step_ = 0, proofs_ = 0, restarts_ = 0;
+  Packing packing_ = Packing::wanted;
+  const Balance* balance_ = nullptr;  // Null without the constraint.
   std::uint32_t size_ = 0, index_ = 0, count_ = 0, sweeps_ = 0;
-  std::uint32_t age_ = 0, rebalance_at_ = 0;  // In sweeps since over-relaxation last began.
-  std::uint64_t work_ = 0;                    // Of the sweeps, in multiply-adds.
-  float strictness_ = 0;                      // Sweeps stop when more would gain less than this many allowed gaps.
-  float crowding_ = 0;                        // The least eigenvalue of U'U over the mean.
-  float weight_norm_ = 0, first_row_mass_ = 0, shift_scale_ = 1, low_ = 0, high_ = 0;
+  std::uint32_t age_ = 0;    // In sweeps since over-relaxation last began.
+  std::uint32_t noise_ = 0;  // Counts the random numbers drawn.
+  float allowed_ = 0;        // The gap to reach, times sweep_.unit.
+  float strictness_ = 0;     // Sweeps stop when more would gain less than this many allowed gaps.
+  float pull_ = 0;           // What the balance's terms take from the duals.
+  float first_row_mass_ = 0, shift_scale_ = 0;
   Precise dual_sum_ = 0, allowance_ = 0;  // Of the matrix times sweep_.unit.
   Precise trace_ = 0, trace_mass_ = 0, objective_ = 0, upper_bound_ = 0;
-  const Balance* balance_ = nullptr;
   detail::Sweep sweep_;
   detail::Slack slack_;
   Workspace workspace_;
   SdpSettings settings_;
-  Random random_;
   detail::Proof proof_;
-  detail::Jacobi jacobi_;
+  std::uint32_t rebalance_at_ = 0;  // An age.
+  float weight_norm_ = 0, low_ = 0, high_ = 0, residual_ = 0;
+  std::uint64_t work_ = 0;  // Of the sweeps, in multiply-adds.
 };
 
 }  // namespace bitflock

@@ -20,7 +20,12 @@ struct AnyRows {
   void combine(float* out, float a, const float* x, float b, const float* y) const {
     kernels::combine(out, a, x, b, y, size);
   }
-  static float root(float x) { return square_root(x); }
+  float products(const float* x, const float* y) const { return dot(x, y); }
+  float squared(const float* x) const { return dot(x, x); }
+  void take_step(float* row, const float* step, float /*squared_length*/) const { add(row, 1, step); }
+  static float sum(float x) { return x; }
+  static float value(float x) { return x; }
+  static float inverse_root(float x) { return 1 / square_root(x); }
 };
 
 struct PlainColumn {
@@ -47,17 +52,24 @@ struct PlainColumn {
   }
 }
 
-}  // namespace
-
-std::uint32_t plain::sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
+[[gnu::always_inline]] inline std::uint32_t sweep_any_rows(detail::Sweep& state, bool balanced, const Operator& matrix,
+                                                           std::uint32_t first, std::uint32_t last) {
+  const AnyRows rows{state.rank};
+  float* gradient = state.rank_scratch;
   std::uint32_t entries = 0;
   for (std::uint32_t index = first; index < last; ++index) {
     const Row row = matrix.row(index, state.row_scratch);
-    gather(state.rank_scratch, row, state.rows, state.rank);
-    relax_row(AnyRows{state.rank}, state, index, state.rank_scratch);
+    gather(gradient, row, state.rows, state.rank);
+    update_row(rows, state, balanced, index, gradient);
     entries += row.count;
   }
   return entries;
+}
+
+}  // namespace
+
+std::uint32_t plain::sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
+  return sweep_any_rows(state, state.weights != nullptr, matrix, first, last);
 }
 
 [[gnu::flatten]] bool plain::factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile) {
@@ -65,7 +77,16 @@ std::uint32_t plain::sweep(detail::Sweep& state, const Operator& matrix, std::ui
 }
 
 std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
+  if (kMicrocontroller) return sweep_any_rows(state, false, matrix, first, last);
+  return balanced_sweep(state, matrix, first, last);
+}
+
+std::uint32_t balanced_sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
   return BITFLOCK_BEST(sweep)(state, matrix, first, last);
+}
+
+[[gnu::flatten]] Precise sum_duals(const Precise* duals, std::uint32_t size) {
+  return Eigen::Vector<Precise, Eigen::Dynamic>::Map(duals, static_cast<Eigen::Index>(size)).sum();
 }
 
 bool factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile) {

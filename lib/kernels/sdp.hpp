@@ -16,6 +16,10 @@ inline constexpr std::uint32_t kSweepPanel = kMicrocontroller ? 1 : 8;
 
 // Updates rows [first, last) of the factor in turn; `first` is a multiple of kSweepPanel. Returns the entries read.
 std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
+// The same for a state that may have weights. A microcontroller's sweep() leaves those out, to save flash.
+std::uint32_t balanced_sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
+
+Precise sum_duals(const Precise* duals, std::uint32_t size);
 
 // Finishes tile `tile` of `panel` in a Cholesky factor (see detail/factor_layout.hpp), given the tiles to its left and
 // the whole of panel number `tile`, which is `pivots`. False if a pivot is not positive.

@@ -5,47 +5,83 @@
 
 namespace bitflock::kernels {
 
-// Turns row `index` towards its gradient and past it. `gradient` arrives as the row of the matrix times the factor, and
-// leaves as the step taken. The new angle to the gradient is smaller than the old, so the objective never falls.
+// Over-relaxation takes a multiple of each row off its gradient. Going by the last sweep's dual lets a kernel do so
+// early. A Number is a float, or a register with one for each of several rows.
+template <class Number>
+[[gnu::always_inline]] inline Number planned_part(const detail::Sweep& state, Number dual) {
+  return kMicrocontroller || !state.moves ? Number{} : state.overshoot * dual;
+}
+
+// Makes what relax_row() takes from a row of the matrix times the factor.
 template <class Rows>
-[[gnu::always_inline]] inline void relax_row(const Rows& rows, detail::Sweep& state, std::uint32_t index,
-                                             float* gradient) {
-  float* row = state.rows + std::size_t{index} * rows.rank();
-  const bool balanced = state.weights != nullptr;
-  float own = -state.unit * state.diagonal[index];  // The multiple of the row that the gradient still lacks.
-  if (state.unit != 1) rows.combine(gradient, state.unit, gradient, 0, row);
+[[gnu::always_inline]] inline void finish_gradient(const Rows& rows, const detail::Sweep& state, std::size_t index,
+                                                   float part, float* gradient) {
+  rows.combine(gradient, state.unit, gradient, -(state.unit * state.diagonal[index]) - part,
+               state.rows + index * rows.rank());
+}
+
+// Turns row `index` towards its gradient and past it. `gradient` arrives less `part` times the row, and leaves as the
+// step taken; `length` gets its size before. The gain is (length - part) times the squared step, and is never negative.
+//
+// Returns terms that add up to the squared step, or if the sweep only measures, to the dual.
+template <class Rows>
+[[gnu::always_inline]] inline auto relax_row(const Rows& rows, const detail::Sweep& state, bool balanced,
+                                             std::size_t index, float* gradient, float& part, float& length) {
+  float* row = state.rows + index * rows.rank();
   if (balanced) {
     rows.add(gradient, -state.weights[index], state.multiplier);
     rows.add(gradient, -state.border[index], state.imbalance);
   }
-  float along = rows.dot(gradient, row) + own, before = static_cast<float>(state.dual[index]);
-  state.dual[index] = precise(along);
-  state.mass += __builtin_fabsf(along);
-  if (!state.moves) return;
+  length = 0;
+  if (!state.moves) return rows.products(gradient, row);
 
+  float own = 0, taken = part;
   if (balanced) {
-    const float self = 2 * state.weights[index] * state.border[index];
-    own += self;
-    along += self;
-    before += self;
+    own = 2 * state.weights[index] * state.border[index];  // The row's pull on itself, which does not count.
+    taken += state.overshoot * own;
+    rows.add(gradient, (1 - state.overshoot) * own, row);
+    part = taken - own;
   }
-  // Any part of `along` up to a half may be taken off the gradient. Going by the last sweep's spares waiting for it.
-  float part = state.overshoot * before;
-  if (__builtin_expect(!(part >= 0 && 2 * part <= along), 0)) {
-    asm("");  // Keeps this a branch.
-    part = along > 0 ? state.overshoot * along : 0;
+  constexpr float kTiny = 1e-30F;
+  bool pulled = true;
+  decltype(rows.squared(row)) squared{};
+  if (!kMicrocontroller) squared = rows.squared(gradient);
+  if (__builtin_expect(kMicrocontroller || !(rows.value(squared) > taken * taken + kTiny), 0)) {
+    const float along = rows.dot(gradient, row) + taken, safe = along > 0 ? state.overshoot * along : 0;
+    rows.add(gradient, taken - safe, row);
+    part = safe - own;
+    pulled = rows.dot(gradient, gradient) > kTiny;
+    if (!pulled) rows.combine(gradient, 1.0F, row, 0, row);  // It keeps its direction.
+    squared = rows.squared(gradient);
   }
-  rows.add(gradient, own - part, row);
-  const float squared = rows.dot(gradient, gradient);
-  if (!(squared > 1e-30F)) return rows.combine(gradient, 0, row, 0, row);
-  const float length = rows.root(squared);
-  rows.combine(gradient, length * (1 / squared), gradient, -1, row);
-  rows.add(row, 1, gradient);
-  state.progress += length * rows.dot(gradient, gradient);
+  const auto inverse = rows.inverse_root(squared);
+  if (pulled) length = rows.value(squared * inverse);
+  rows.combine(gradient, inverse, gradient, -1, row);
+  rows.take_step(row, gradient, squared * inverse * inverse);
   if (balanced) {
     rows.add(state.imbalance, state.weights[index], gradient);
     rows.add(state.multiplier, state.border[index], gradient);
   }
+  return rows.products(gradient, gradient);
+}
+
+// The dual that goes with what relax_row() gave.
+template <class Number>
+[[gnu::always_inline]] inline Number dual_of(const detail::Sweep& state, Number terms, Number part, Number length) {
+  return state.moves ? length * (1 - 0.5F * terms) + part : terms;
+}
+
+// The whole update of a row that is taken alone, from that row of the matrix times the factor.
+template <class Rows>
+[[gnu::always_inline]] inline void update_row(const Rows& rows, detail::Sweep& state, bool balanced, std::size_t index,
+                                              float* gradient) {
+  float part = planned_part(state, static_cast<float>(state.dual[index])), length = 0;
+  finish_gradient(rows, state, index, part, gradient);
+  const float terms = rows.sum(relax_row(rows, state, balanced, index, gradient, part, length));
+  const float dual = dual_of(state, terms, part, length);
+  state.dual[index] = precise(dual);
+  state.mass += __builtin_fabsf(dual);
+  state.progress += length * terms;
 }
 
 // factor_tile() on `kGroup` columns at a time. A Column holds the panel's entries in one column.

@@ -88,12 +88,11 @@ bool SplitCertificate::run(Budget& budget) {
   BITFLOCK_AWAIT(find_duals(budget));
   if (imbalance_ == 0) {
     // With x and u lifted clear of zero, the rest of the spectrum must clear a bound on the rounding's norm.
-
     slack_.lift = static_cast<Precise>(widest_) / size;
     BITFLOCK_SPEND(8 * kernels::pass_cost(slack_.matrix->size()));
-    slack_.set_border(widest_);
+    slack_.set_terms(widest_);
     slack_.shift = -2 * detail::Proof::rounding(slack_.matrix->size()) *
-                   (mass_ + 3 * static_cast<Precise>(widest_) + slack_.border_mass());
+                   (mass_ + 3 * static_cast<Precise>(widest_) + slack_.border_mass);
     BITFLOCK_AWAIT(proof_.run(slack_, budget));
     if (proof_.holds()) {
       tightness_ = Tightness::unique;

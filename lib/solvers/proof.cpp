@@ -24,13 +24,25 @@ Precise& entry_of(Precise* factor, std::uint32_t row, std::uint32_t column) {
   return panel_of(factor, row / kFactorPanel)[std::size_t{column} * kFactorPanel + row % kFactorPanel];
 }
 
+void add_low_rank_terms(const Slack& slack, std::uint32_t column) {
+  const std::uint32_t size = slack.matrix->size();
+  for (std::uint32_t i = column; slack.weights != nullptr && i < size; ++i) {
+    entry_of(slack.factor, i, column) += precise(slack.border[i]) * precise(slack.weights[column]) +
+                                         precise(slack.weights[i]) * precise(slack.border[column]);
+  }
+  for (std::uint32_t i = column; slack.signs != nullptr && i < size; ++i) {
+    entry_of(slack.factor, i, column) += slack.lift * precise(slack.signs[i] * slack.signs[column]);
+  }
+}
+
 }  // namespace
 
 Precise Proof::rounding(std::uint32_t size) { return static_cast<Precise>(size + 16) * (kEpsilon * 17 / 32); }
 
 // With S the rest of the matrix and w the signs of u, a = -S w / u'w cuts w loose from it, and a multiple of u sets the
 // curvature along w. Cutting u itself loose would let one large weight take over the multiplier.
-void Slack::set_border(float height) const {
+void Slack::set_terms(float height) {
+  add_terms = add_low_rank_terms;
   if (weights == nullptr) return;
   const std::uint32_t size = matrix->size();
   float curvature = 0;
@@ -39,15 +51,10 @@ void Slack::set_border(float height) const {
     border[i] = image[i] - static_cast<float>(dual[i]) * sign;
     curvature += border[i] * sign;
   }
-  const float inverse = 1 / kernels::sum_abs(weights, size);
+  const float weight = kernels::sum_abs(weights, size), inverse = 1 / weight;
   const float along = 0.5F * inverse * inverse * (height * static_cast<float>(size) - curvature);
   kernels::combine(border, inverse, border, along, weights, size);
-}
-
-Precise Slack::border_mass() const {
-  if (weights == nullptr) return 0;
-  return static_cast<Precise>(2.1F * kernels::sum_abs(border, matrix->size()) *
-                              kernels::sum_abs(weights, matrix->size()));
+  border_mass = precise(2.1F * kernels::sum_abs(border, size) * weight);
 }
 
 // Writes a column of the matrix from the diagonal down. Rows that only fill the last panel are those of the identity.
@@ -73,13 +80,7 @@ void Proof::load_column(const Slack& slack, std::uint32_t column) {
 
   Precise& pivot = entry_of(slack.factor, column, column);
   pivot = column < size ? slack.dual[column] + slack.shift : 1;
-  for (std::uint32_t i = column; slack.weights != nullptr && i < size; ++i) {
-    entry_of(slack.factor, i, column) += precise(slack.border[i]) * precise(slack.weights[column]) +
-                                         precise(slack.weights[i]) * precise(slack.border[column]);
-  }
-  for (std::uint32_t i = column; slack.signs != nullptr && i < size; ++i) {
-    entry_of(slack.factor, i, column) += slack.lift * precise(slack.signs[i] * slack.signs[column]);
-  }
+  if (slack.add_terms != nullptr) slack.add_terms(slack, column);
   // By Cauchy and Schwarz, size x trace bounds the sum of |L| |L'|. That is close enough in double precision.
   if (!kMicrocontroller && column < size) allowance_ += static_cast<Precise>(size) * pivot;
 }
@@ -107,7 +108,7 @@ bool Proof::run(const Slack& slack, Budget& budget) {
     for (std::uint32_t i = outer_; i < size; ++i) sum += std::fabs(entry_of(slack.factor, i, outer_));
     allowance_ += sum * sum;
   }
-  allowance_ = rounding(size) * allowance_ + 4 * kEpsilon * slack.border_mass() + kUnderflow;
+  allowance_ = rounding(size) * allowance_ + 4 * kEpsilon * slack.border_mass + kUnderflow;
   holds_ = std::isfinite(allowance_);
   BITFLOCK_END;
 }

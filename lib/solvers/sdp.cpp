@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "bitflock/random.hpp"
 #include "kernels/sdp.hpp"
 #include "kernels/vector.hpp"
 #include "support/resumable.hpp"
@@ -20,7 +20,7 @@ constexpr std::uint8_t kMaxRestarts = 3;
 constexpr std::uint32_t kRowWork = 40;  // A row's update takes as long as this many of its entries.
 
 // Values of strictness_. The dual converges more slowly than the objective, so a proof needs more sweeps.
-constexpr float kRoughly = 30, kWithoutProof = 1, kBeforeProof = 0.03F;
+constexpr float kRoughly = 30, kWithoutProof = 1, kBeforeProof = kMicrocontroller ? 0.03F : 0.1F;
 // Shares of the mean eigenvalue of U'U. A least eigenvalue above them shows the rank to be too low.
 constexpr float kClearlyCrowded = 0.25F, kCrowded = 0.02F;
 
@@ -43,27 +43,29 @@ Status SdpSolver::start_unbalanced(const Operator& matrix, const Workspace& work
   proof_.reset();
   has_bound_ = done_ = false;
   restarts_ = 0;
+  balance_ = nullptr;
   sweeps_ = 0;
   if (!kMicrocontroller) work_ = 0;
+  if (detail::kPacksMatrices) packing_ = Packing::wanted;
+  pull_ = 0;
   shift_scale_ = 1;
 
   status_ = Status::in_progress;
   size_ = size;
   workspace_ = workspace;
   settings_ = settings;
-  random_ = Random(settings.seed);
-  slack_.matrix = &matrix;
+  noise_ = Random::mix(settings.seed);
 
+  slack_.matrix = &matrix;
   slack_.factor = workspace.factor;
+  slack_.border = vector(kBorder);
+  slack_.drop_terms();
   sweep_.diagonal = vector(kDiagonal);
-  sweep_.border = slack_.border = vector(kBorder);
   sweep_.row_scratch = slack_.scratch = vector(kScratch);
-  sweep_.weights = slack_.weights = nullptr;
   slack_.dual = sweep_.dual = workspace.dual;
   sweep_.rows = workspace.rows;
-  sweep_.imbalance = workspace.small;
-  sweep_.multiplier = sweep_.imbalance + workspace.rank;
-  sweep_.rank_scratch = sweep_.multiplier + workspace.rank;
+  sweep_.rank_scratch = workspace.small;
+  if (!kMicrocontroller) sweep_.weights = nullptr;
   return Status::ok;
 }
 
@@ -81,18 +83,22 @@ bool SdpSolver::run(Budget& budget) {
   const auto rough = [&] { return large && strictness_ == kRoughly && sweeps_ < settings_.max_sweeps; };
   BITFLOCK_BEGIN(resume_);
   BITFLOCK_AWAIT(prepare(budget));
-  BITFLOCK_AWAIT(!settings_.balanced || balance_->prepare(*this, budget));
+  BITFLOCK_AWAIT(balance_ == nullptr || balance_->prepare(*this, budget));
   BITFLOCK_AWAIT(try_rank_one(budget));
   if (!std::isfinite(objective_)) {
     status_ = Status::not_finite;
     BITFLOCK_FINISH;
   }
-  // On a microcontroller's small matrices a failed proof costs less than the flash to foresee it.
-  if (provable && locally_optimal_ && (kMicrocontroller || worth_proving())) BITFLOCK_AWAIT(prove(budget));
+  // On a microcontroller's small matrices a failed proof costs less than the flash to foresee it, or to do without.
+  if (provable) {
+    if (locally_optimal_ && (kMicrocontroller || worth_proving())) BITFLOCK_AWAIT(prove(budget));
+  } else if (!kMicrocontroller && locally_optimal_ && settings_.max_sweeps != 0 && worth_proving()) {
+    BITFLOCK_AWAIT(kMicrocontroller || probe(budget));
+  }
 
   while (!done_ && sweeps_ < settings_.max_sweeps) {
     // At the full rank only a balanced solve can gain from a shake, since its multipliers may have stuck.
-    if (!has_room() && (!settings_.balanced || ++restarts_ > kMaxRestarts)) break;
+    if (!has_room() && (balance_ == nullptr || ++restarts_ > kMaxRestarts)) break;
     BITFLOCK_AWAIT(grow(budget));
     // A large problem takes a first look at its rank after rough sweeps.
     strictness_ = large && has_room() ? kRoughly : strict;
@@ -101,8 +107,8 @@ bool SdpSolver::run(Budget& budget) {
       BITFLOCK_AWAIT(rough() || measure(budget));
       if (sweeps_ >= settings_.max_sweeps) break;
       if (has_room() ? large || !provable || proofs_ != 0 : proofs_ >= 3) {
-        BITFLOCK_AWAIT(test_rank(budget));
-        if (crowding_ > (rough() || !has_room() ? kClearlyCrowded : kCrowded)) break;
+        BITFLOCK_AWAIT(test_rank(rough() || !has_room() ? kClearlyCrowded : kCrowded, budget));
+        if (crowded_) break;
       }
       if (rough()) {
         strictness_ = strict;
@@ -120,90 +126,98 @@ bool SdpSolver::run(Budget& budget) {
     BITFLOCK_AWAIT(prove(budget));
   }
   BITFLOCK_AWAIT(find_scores(budget));
-  BITFLOCK_AWAIT(!settings_.balanced || settings_.weights != nullptr || balance_->split(*this, budget));
+  BITFLOCK_AWAIT(balance_ == nullptr || balance_->split(*this, budget));
   status_ = done_ ? Status::ok : Status::not_converged;
   BITFLOCK_END;
 }
 
-float SdpSolver::allowed_gap() const {
-  const auto size = static_cast<float>(std::fabs(objective_ * precise(sweep_.unit)));
-  return std::max(settings_.tolerance * size, kFinestGap * sweep_.mass + 1e-13F);
+void SdpSolver::total_objective() {
+  dual_sum_ = kernels::sum_duals(sweep_.dual, size_);
+  const Precise unit = precise(sweep_.unit);
+  objective_ = (dual_sum_ + precise(pull_)) / unit + trace_;
+  allowed_ = std::max(settings_.tolerance * static_cast<float>(std::fabs(objective_ * unit)),
+                      kFinestGap * sweep_.mass + 1e-13F);
 }
 
-// `pull` is what the balance's terms took from the duals.
-void SdpSolver::total_objective(float pull) {
-  dual_sum_ = std::accumulate(sweep_.dual, sweep_.dual + size_, Precise{0});
-  objective_ = (dual_sum_ + precise(pull)) / precise(sweep_.unit) + trace_;
+// Writes `count` floats: the first `kept` of `from`, then zeros, all blended with noise. None grows past 1, and the
+// next sweep makes them a unit vector again. `to` may lie further on in `from`.
+void SdpSolver::shake(float* to, const float* from, std::uint32_t kept, std::uint32_t count) {
+  std::uint32_t counter = noise_;
+  noise_ += count;
+  for (std::uint32_t k = count; k-- > 0;) {
+    const auto noise = static_cast<float>(static_cast<std::int32_t>(Random::mix(counter + k)));
+    to[k] = (k < kept ? (1 - kShake) * from[k] : 0) + kShake * 0x1p-31F * noise;
+  }
 }
 
 // Doubles the rank if there is room. The rows widen in place, last first, and are shaken off the saddle they were on.
 bool SdpSolver::grow(Budget& budget) {
-  const std::uint32_t old = sweep_.rank, rank = std::min(std::max(2 * old, kFirstRank), workspace_.rank);
+  const std::uint32_t rank = std::min(std::max(2 * sweep_.rank, kFirstRank), workspace_.rank);
   BITFLOCK_BEGIN(stage_resume_);
   for (index_ = size_; index_-- > 0;) {
     BITFLOCK_SPEND(8 * kernels::pass_cost(rank));
-    const float* from = row(index_);
     float* to = sweep_.rows + std::size_t{index_} * rank;
-    float squared = 0;
-    for (std::uint32_t k = rank; k-- > 0;) {
-      to[k] = (k < old ? from[k] : 0) + 0.5F * random_.uniform() - 0.25F;
-      squared += square(to[k]);
-    }
-    const float factor = 1 / square_root(squared);
-    for (std::uint32_t k = 0; k < rank; ++k) to[k] *= factor;
+    shake(to, row(index_), sweep_.rank, rank);
   }
   sweep_.rank = rank;
-  age_ = rebalance_at_ = 0;
+  age_ = 0;
+  if (detail::kPacksMatrices && packing_ == Packing::unfit) packing_ = Packing::wanted;
   BITFLOCK_END;
+}
+
+// Where the piece of a pass over the matrix that begins at index_ ends.
+std::uint32_t SdpSolver::slice_end(const Budget& budget) const {
+  if (kMicrocontroller) return index_ + 1;
+  return budget.unlimited() ? size_ : std::min(index_ + kernels::kSweepPanel, size_);
 }
 
 bool SdpSolver::sweep(Budget& budget) {
   BITFLOCK_BEGIN(sweep_resume_);
-  if (settings_.balanced && (!sweep_.moves || age_ >= rebalance_at_)) BITFLOCK_AWAIT(balance_->renew(*this, budget));
+  BITFLOCK_AWAIT(balance_ == nullptr || balance_->renew(*this, budget));
   sweep_.mass = 0;
   for (index_ = 0; index_ < size_; index_ = count_) {
     BITFLOCK_PAUSE();
-    count_ = budget.unlimited() ? size_ : std::min(index_ + kernels::kSweepPanel, size_);
-    const std::uint32_t entries = kernels::sweep(sweep_, *slack_.matrix, index_, count_);
+    count_ = slice_end(budget);
+    std::uint32_t entries = 0;
+    if (detail::kPacksMatrices && sweep_.moves && packing_ == Packing::ready) {
+      entries = sweep_packed();
+    } else if (balance_ != nullptr) {
+      entries = balance_->sweep(sweep_, *slack_.matrix, index_, count_);
+    } else {
+      entries = kernels::sweep(sweep_, *slack_.matrix, index_, count_);
+    }
     budget.spend((30 + 5 * sweep_.rank) * (entries + 16));
     if (!kMicrocontroller) work_ += std::uint64_t{sweep_.rank} * (entries + kRowWork * (count_ - index_));
   }
   BITFLOCK_SPEND(2 * kernels::pass_cost(size_));
-  total_objective(settings_.balanced ? 2 * kernels::dot(sweep_.multiplier, sweep_.imbalance, sweep_.rank) : 0);
+  if (balance_ != nullptr) balance_->end_sweep(*this);
+  total_objective();
   BITFLOCK_END;
 }
 
-// Whether both the imbalance's worth and what more sweeps may gain, judging by the last, are small.
+// Whether what more sweeps may gain, judging by the last, is small.
 bool SdpSolver::settled() const {
-  const float allowed = allowed_gap();
-  if (settings_.balanced) {
-    const float imbalance = kernels::dot(sweep_.imbalance, sweep_.imbalance, sweep_.rank);
-    const float worth = 2 * square_root(imbalance * kernels::dot(sweep_.multiplier, sweep_.multiplier, sweep_.rank)) +
-                        sweep_.mass * imbalance / weight_norm_;
-    if (worth > 0.1F * std::max(1.0F, strictness_) * allowed) return false;
-  }
   // While the sweeps have cost less than a large proof, it pays to make surer of it.
   const bool cheap =
       !kMicrocontroller && strictness_ <= kBeforeProof && 3 * work_ / size_ < std::uint64_t{size_} * size_;
-  constexpr float kRoundingNoise = 5e-14F;  // Overshooting amplifies it.
-  return 0.25F * sweep_.progress * static_cast<float>((settings_.balanced ? sweeps_ : age_) + 2) <=
-             (cheap ? 0.1F : 1) * strictness_ * allowed ||
-         sweep_.progress * (1 - 2 * sweep_.overshoot) <= kRoundingNoise * sweep_.mass;
+  constexpr float kRoundingNoise = 2.5e-14F;  // Overshooting amplifies it.
+  return sweep_.progress * static_cast<float>((balance_ != nullptr ? sweeps_ : age_) + 2) <=
+             (cheap ? 0.12F : 4) * strictness_ * allowed_ ||
+         sweep_.progress * (0.5F - sweep_.overshoot) <= kRoundingNoise * sweep_.mass;
 }
 
 bool SdpSolver::ascend(Budget& budget) {
   BITFLOCK_BEGIN(stage_resume_);
+  BITFLOCK_AWAIT(!detail::kPacksMatrices || pack(budget));
   sweep_.moves = true;
   while (sweeps_ < settings_.max_sweeps) {
-    // Over-relaxation climbs from 1.08 to 1.97, since only a problem that needs many sweeps gains from much of it.
-    sweep_.overshoot = 2 * std::min(static_cast<float>(age_), 200.0F) + 1;
-    sweep_.overshoot /= 2 * sweep_.overshoot + 12;
+    // Over-relaxation climbs from 1.27 to 1.97, since only a problem that needs many sweeps gains from much of it.
+    sweep_.overshoot = 0.5F - 2 / static_cast<float>(std::min(age_, std::uint32_t{255}) + 7);
     sweep_.progress = 0;
     BITFLOCK_AWAIT(sweep(budget));
     ++sweeps_;
-    // Meshes need a soft penalty and near-splits a stiff one, so a long balanced solve goes through the range again.
-    if (++age_ > 100 + sweeps_ / 4 && settings_.balanced) age_ = rebalance_at_ = 0;
-    if (settled()) break;
+    ++age_;
+    if ((balance_ == nullptr || balance_->holds(*this)) && settled()) break;
   }
   BITFLOCK_END;
 }
@@ -214,30 +228,61 @@ bool SdpSolver::measure(Budget& budget) {
   return sweep(budget);
 }
 
-// A local optimum that leaves a dimension unused is the global one.
-bool SdpSolver::test_rank(Budget& budget) {
+// A local optimum that leaves a dimension unused is the global one. The rank is crowded if all eigenvalues of U'U lie
+// above this share of their mean, which elimination shows by positive pivots.
+bool SdpSolver::test_rank(float share, Budget& budget) {
   const std::uint32_t rank = sweep_.rank;
-  float* gram = sweep_.rank_scratch + 2 * workspace_.rank;
+  float* gram = sweep_.rank_scratch + 4 * workspace_.rank;
   BITFLOCK_BEGIN(stage_resume_);
   kernels::fill(gram, 0, rank * rank);
-  for (index_ = 0; index_ < size_; ++index_) {
+  // Each row of U adds its square, and then each row of the sum takes its own away.
+  for (index_ = 0; index_ < size_ + rank; ++index_) {
     BITFLOCK_SPEND(rank * kernels::pass_cost(rank));
-    for (std::uint32_t k = 0; k < rank; ++k) kernels::axpy(gram + k * rank, row(index_)[k], row(index_), rank);
+    const float* x = row(index_);
+    float weight = 1;
+    std::uint32_t k = 0;
+    if (index_ >= size_) {
+      k = index_ - size_;
+      x = gram + k * rank;
+      weight = 1 / (share * static_cast<float>(size_) / static_cast<float>(rank) - x[k++]);
+      crowded_ = weight < 0;
+      if (!crowded_) break;
+    }
+    for (; k < rank; ++k) kernels::axpy(gram + k * rank, weight * x[k], x, rank);
   }
-  for (jacobi_.reset(); jacobi_.step(gram, rank);) BITFLOCK_SPEND(20 * rank + 60);
-  crowding_ = gram[rank * rank - 1] * static_cast<float>(rank) / static_cast<float>(size_);
   BITFLOCK_END;
+}
+
+// What is left of the error lies mostly on the rows that are least firmly held, so their duals get most of the shift.
+// That spares a quarter of the sweeps. Rows that are not held at all need nothing.
+void SdpSolver::favour_weak_rows() {
+  const std::size_t size = size_;
+  const float inverse_mean = static_cast<float>(size) / sweep_.mass;
+  float* weights = slack_.scratch;
+  for (std::size_t i = 0; i < size; ++i) {
+    const float firmness = std::fabs(static_cast<float>(sweep_.dual[i])) * inverse_mean, eased = firmness + 0.05F;
+    weights[i] = firmness / (eased * square(square(eased)));
+  }
+  const float total = kernels::sum_abs(weights, size_);
+  if (!(total > 0)) return;
+  const Precise moved = precise(0.75F) * slack_.shift * static_cast<Precise>(size), factor = moved / precise(total);
+  for (std::size_t i = 0; i < size; ++i) sweep_.dual[i] += factor * precise(weights[i]);
+  slack_.shift /= 4;
+  sweep_.mass += static_cast<float>(moved);
+  dual_sum_ = kernels::sum_duals(sweep_.dual, size_);
 }
 
 // Tries the shift that would use up most of the allowed gap, times shift_scale_.
 bool SdpSolver::prove(Budget& budget) {
   const auto size = static_cast<Precise>(size_);
-  const Precise allowed = precise(allowed_gap()), unit = precise(sweep_.unit);
+  const Precise allowed = precise(allowed_), unit = precise(sweep_.unit);
   BITFLOCK_BEGIN(stage_resume_);
-  BITFLOCK_AWAIT(!settings_.balanced || balance_->renew(*this, budget));
+  BITFLOCK_AWAIT(balance_ == nullptr || balance_->renew(*this, budget));
   // Until a proof has shown what rounding takes, this guesses generously.
   if (!has_bound_) allowance_ = 8 * detail::Proof::rounding(size_) * precise(sweep_.mass);
-  slack_.shift = precise(0.75F * shift_scale_) * std::max(allowed - allowance_, allowed / 16) / size;
+  slack_.shift = precise(kSpentGap * shift_scale_) * std::max(allowed - allowance_, allowed / 16) / size;
+  if (!kMicrocontroller && shift_scale_ == 1 && sweep_.rank > 1) favour_weak_rows();
+  if (detail::kPacksMatrices && packing_ == Packing::ready) packing_ = Packing::wanted;  // The proof overwrites it.
   BITFLOCK_AWAIT(proof_.run(slack_, budget));
   if (proof_.holds()) {
     const Precise shifts = size * slack_.shift;

@@ -11,27 +11,31 @@
 namespace bitflock {
 namespace {
 
-constexpr std::uint8_t kPowerSteps = 4, kSignSteps = 3;
+constexpr std::uint8_t kMaxPowerSteps = 4, kMaxSignSteps = 3;
+constexpr float kTiny = 1e-30F;  // Leaves room to divide by.
 
 }  // namespace
 
 // Reads the diagonal, and writes the first vector of try_rank_one().
 bool SdpSolver::prepare(Budget& budget) {
-  const bool given = settings_.start == SdpStart::given;
-
   BITFLOCK_BEGIN(stage_resume_);
   trace_ = trace_mass_ = 0;
   first_row_mass_ = 0;
+  if (settings_.start != SdpStart::given) shake(sweep_.rows, nullptr, 0, size_);
   for (index_ = 0; index_ < size_; ++index_) {
     BITFLOCK_SPEND(5 * kernels::pass_cost(size_));
     const Row row = slack_.matrix->row(index_, slack_.scratch);
     const float entry = kernels::entry(row, index_);
-    if (first_row_mass_ == 0) first_row_mass_ = kernels::sum_abs(row);
     vector(kDiagonal)[index_] = entry;
     trace_ += precise(entry);
     trace_mass_ += precise(std::fabs(entry));
-
-    sweep_.rows[index_] = !given ? random_.uniform() - 0.5F : settings_.groups[index_] == 0 ? 1.0F : -1.0F;
+    if (settings_.start == SdpStart::given) sweep_.rows[index_] = settings_.groups[index_] == 0 ? 1.0F : -1.0F;
+    if (first_row_mass_ > kTiny) continue;
+    first_row_mass_ = kernels::sum_abs(row);
+    // Noise may happen to miss the split. A row leans towards it, and is a power step for free.
+    if (settings_.start == SdpStart::spectral && first_row_mass_ > kTiny) {
+      kernels::axpy(sweep_.rows, static_cast<float>(size_) / first_row_mass_, row);
+    }
   }
   BITFLOCK_END;
 }
@@ -46,12 +50,7 @@ bool SdpSolver::multiply(float* x, float* y, Budget& budget) {
   return true;
 }
 
-void SdpSolver::centre(float* x) const {
-  if (!settings_.balanced) return;
-  kernels::axpy(x, -kernels::dot(x, sweep_.weights, size_) / weight_norm_, sweep_.weights, size_);
-}
-
-// Power steps, then steps that keep only the signs, until those stand. Also finds the matrix's scale.
+// Power steps until most signs stand, then steps that keep only the signs, until all do. Also finds the matrix's scale.
 bool SdpSolver::try_rank_one(Budget& budget) {
   const bool random = settings_.start == SdpStart::random;
   const std::size_t size = size_;
@@ -59,35 +58,36 @@ bool SdpSolver::try_rank_one(Budget& budget) {
   float* gradient = slack_.border;
   BITFLOCK_BEGIN(stage_resume_);
   sweep_.rank = 1;
-  for (step_ = settings_.start == SdpStart::given ? kPowerSteps : 0;; ++step_) {
+  for (step_ = settings_.start == SdpStart::given ? kMaxPowerSteps : 0;; ++step_) {
     BITFLOCK_PAUSE();
     index_ = 0;
     BITFLOCK_AWAIT(multiply(x, gradient, budget));
     BITFLOCK_SPEND(6 * kernels::pass_cost(size_));
-    centre(gradient);
+    if (balance_ != nullptr) balance_->centre(*this, gradient);
     sweep_.mass = kernels::sum_abs(gradient, size_);
-    if (!random && step_ + 1 < kPowerSteps) {
-      if (sweep_.mass > 1e-37F) kernels::scale(x, 1 / sweep_.mass, gradient, size_);
-      continue;
-    }
-    // The last step only measures, so that the duals belong to x. Many flips mean that there is no clear split.
     std::uint32_t flips = 0;
     for (std::size_t i = 0; i < size; ++i) flips += x[i] * gradient[i] < 0 ? 1U : 0U;
     locally_optimal_ = !random && flips == 0;
-    if (random || step_ + 1 == kPowerSteps + kSignSteps) break;
-    if (step_ >= kPowerSteps && (flips == 0 || flips > 1 + size_ / 64)) break;
-    for (std::size_t i = 0; i < size; ++i) x[i] = std::copysign(1.0F, gradient[i]);
+    // The last step only measures, so that the duals belong to x. Many flips mean that there is no clear split.
+    if (random || step_ + 1 == kMaxPowerSteps + kMaxSignSteps) break;
+    if (step_ >= kMaxPowerSteps) {
+      if (flips == 0 || flips > 1 + size_ / 64) break;
+    } else if (flips <= size_ / 8) {
+      step_ = kMaxPowerSteps - 1;
+    }
+    if (step_ + 1 >= kMaxPowerSteps) {
+      for (std::size_t i = 0; i < size; ++i) x[i] = std::copysign(1.0F, gradient[i]);
+    } else if (sweep_.mass > 1e-37F) {
+      kernels::scale(x, 1 / sweep_.mass, gradient, size_);
+    }
   }
   BITFLOCK_SPEND(5 * kernels::pass_cost(size_));
   const float typical = sweep_.mass / static_cast<float>(size_);
   slack_.unit = sweep_.unit = kernels::unit_for(typical != 0 ? typical : first_row_mass_);
   sweep_.mass *= sweep_.unit;
   for (std::size_t i = 0; i < size; ++i) sweep_.dual[i] = precise(sweep_.unit * gradient[i] * x[i]);
-  total_objective(0);
-  if (settings_.balanced) {
-    kernels::scale(vector(kImage), sweep_.unit, vector(kImage), size_);
-    locally_optimal_ = locally_optimal_ && kernels::dot(x, sweep_.weights, size_) == 0;
-  }
+  total_objective();
+  if (balance_ != nullptr) balance_->end_rank_one(*this);
   BITFLOCK_END;
 }
 
@@ -102,7 +102,7 @@ bool SdpSolver::worth_proving() const {
     const std::uint32_t other = row.column(entry);
     if (other != weakest && dual[other] > 0) coupling += precise(square(sweep_.unit * row.values[entry])) / dual[other];
   }
-  return settings_.balanced || coupling <= 2 * dual[weakest];
+  return balance_ != nullptr || coupling <= 2 * dual[weakest];
 }
 
 }  // namespace bitflock

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bitflock/matrix.hpp"
+#include "bitflock/random.hpp"
 #include "support/owned_detector.hpp"
 #include "support/sparse_rows.hpp"
 

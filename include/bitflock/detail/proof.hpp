@@ -14,23 +14,29 @@ namespace bitflock::detail {
 // on every vector orthogonal to u, whatever `a` is.
 struct Slack {
   const Operator* matrix = nullptr;  // C, of which the upper half is read.
-
-  float unit = 1;  // A power of two.
+  float unit = 1;                    // A power of two.
   const Precise* dual = nullptr;
   Precise shift = 0;
-  const float* signs = nullptr;  // x, or null.
-  Precise lift = 0;
+  float* scratch = nullptr;  // For Operator::row.
+  Precise* factor = nullptr;
+
+  // The terms in x and u count only once set_terms() has filled these two, so that firmware without them links less.
+  void (*add_terms)(const Slack&, std::uint32_t column) = nullptr;
+  Precise border_mass = 0;  // Bounds the sum of the sizes of the entries of a u' + u a'.
+
+  float* border = nullptr;         // a
   const float* weights = nullptr;  // u, or null.
   const float* image = nullptr;    // unit C sign(u)
-  float* border = nullptr;         // a
-  float* scratch = nullptr;        // For Operator::row.
-  Precise* factor = nullptr;
+  const float* signs = nullptr;    // x, or null.
+  Precise lift = 0;
 
   // Chooses an `a` that makes the matrix as definite as it is on the vectors orthogonal to u. `height` is the curvature
   // in the one direction that is left.
-  void set_border(float height) const;
-  // Bounds the sum of the sizes of the entries of a u' + u a'.
-  Precise border_mass() const;
+  void set_terms(float height);
+  void drop_terms() {
+    add_terms = nullptr;
+    border_mass = 0;
+  }
 };
 
 // Tests a Slack by Cholesky factorisation. When that succeeds, the matrix plus some E is positive semidefinite, where E

@@ -11,22 +11,20 @@ namespace bitflock::detail {
 struct Sweep {
   float* rows = nullptr;
   std::uint32_t rank = 0;
-  const float* diagonal = nullptr;
   float unit = 1;
-  bool moves = false;   // False only measures `dual`.
-  float overshoot = 0;  // From 0 to 0.5; over-relaxation by 1 / (1 - overshoot).
+  float mass = 0;                 // Adds up the sizes of the duals.
+  float progress = 0;             // Adds up squared steps times the gradient's size: about the gain.
+  float overshoot = 0;            // From 0 to 0.5; over-relaxation by 1 / (1 - overshoot).
+  Precise* dual = nullptr;        // Each row's gradient along itself, before it moved.
+  float* rank_scratch = nullptr;  // 2 x rank floats.
+  float* row_scratch = nullptr;   // For Operator::row.
+  const float* diagonal = nullptr;
+  bool moves = false;  // False only measures `dual`.
 
   const float* weights = nullptr;  // u; null without the balance constraint.
   const float* border = nullptr;   // a
   float* imbalance = nullptr;      // U'u
   float* multiplier = nullptr;     // U'a
-
-  float* row_scratch = nullptr;   // For Operator::row.
-  float* rank_scratch = nullptr;  // 2 x rank floats.
-
-  Precise* dual = nullptr;  // Each row's gradient along itself, before it moved.
-  float mass = 0;           // Adds up their sizes.
-  float progress = 0;       // Adds up squared steps times the gradient's size: about the gain.
 };
 
 }  // namespace bitflock::detail

@@ -4,6 +4,7 @@
 
 #include "bitflock/eigensolver.hpp"
 #include "bitflock/matrix.hpp"
+#include "bitflock/random.hpp"
 #include "bitflock/sdp.hpp"
 #include "measure.hpp"
 
