@@ -222,21 +222,19 @@ ChannelSummary CountAccumulator::summary(std::uint32_t channel) const {
   const float deviation = square_root(result.variance);
   result.skewness = -2 * result.mean / deviation;
   result.kurtosis = 1 + square(result.skewness);
-  const auto lag = [&](std::uint32_t row) {
-    return detail::lag_correlation(4 * static_cast<float>(tally(row)[channel]), timeline_.tallies[row], result.variance,
-                                   result.samples);
-  };
-  result.near_lag = lag(kNear);
-  result.far_lag = lag(kFar);
+  for (std::uint32_t row = kNear; row <= kFar; ++row) {
+    (row == kNear ? result.near_lag : result.far_lag) = detail::lag_correlation(4 * static_cast<float>(tally(row)[channel]), timeline_.tallies[row],
+                                             result.variance, result.samples);
+  }
 
   // Rates of the rarer value keep their precision in a channel that is nearly always on.
-  const float rate = static_cast<float>(std::min(on, off)) / total;
+  const float rate = static_cast<float>(std::min(on, off)) / total, unit = (on < off ? 2 : -2) / deviation;
   for (std::uint32_t segment = 0; segment < kSegments; ++segment) {
     const std::uint32_t size = detail::segment_weight(timeline_.tallies, 1, segment);
     if (size == 0) continue;
     const std::uint32_t inside = std::min(detail::segment_weight(tallies_ + channel, tally_stride_, segment), size);
     const float excess = static_cast<float>(on < off ? inside : size - inside) / static_cast<float>(size) - rate;
-    result.segments[segment] = (on < off ? 2 : -2) * excess / deviation * square_root(static_cast<float>(size) / total);
+    result.segments[segment] = unit * excess * square_root(static_cast<float>(size) / total);
   }
   return result;
 }

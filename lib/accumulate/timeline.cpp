@@ -30,7 +30,7 @@ std::uint32_t Timeline::enter_epoch(std::uint32_t index) {
 }
 
 std::uint32_t Timeline::weight_room() const {
-  const std::uint32_t room = (kWeightLimit - tallies[kTotal]) / weight;
+  const std::uint32_t room = (kWeightLimit ^ tallies[kTotal]) / weight;  // The limit is all ones.
   return half_life == 0 ? room : std::min(room, epoch_left);
 }
 
@@ -62,7 +62,7 @@ bool Timeline::end_batch() {
     epoch_left = enter_epoch((epoch + 1) % kEpochs);
   }
   if (!forgets) {
-    if (tallies[kTotal] <= kWeightLimit - weight) return false;
+    if (tallies[kTotal] + weight <= kWeightLimit) return false;
     ++halvings;
   }
   halve_weights(tallies, squares);

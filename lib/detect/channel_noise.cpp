@@ -44,10 +44,8 @@ ChannelNoise::ChannelNoise(Scene& scene, std::uint32_t channel)
   const float slow_share = square_root(larger(near / (1 - 1 / span + 1e-6F), 0.1F));
   unevenness = 1 + (2 / slow_share - 1.5F) * (1 - 1 / memory);
 
-  float between = 0;
-  for (const float segment : segments) between += segment * segment;
   const float mean_span = larger(smaller(2 * markov_span, count / 50), smaller(fitted_span, count / 200));
-  drift = between * count / (1 + 2 * larger(near_lag, 0) * mean_span);
+  drift = kernels::dot(segments, segments, kSegments) * count / (1 + 2 * larger(near_lag, 0) * mean_span);
 }
 
 }  // namespace bitflock::detail

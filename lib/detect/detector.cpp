@@ -155,10 +155,12 @@ Status Detector::residual(Residual& residual) {
   if (scene.solving || scene.result.assigned < detail::kFewestToTest) return Status::no_data;
   scene.budget = Budget();
   scene.noise_edge = scene.noise_offset = 0;
+  scene.group = detail::kEveryone;
+  const float members = scene.margins.channels;  // The result's count leaves out those that follow no group.
   if (scene.accumulator == nullptr) {
-    detail::retest_graph(scene);
+    detail::retest_graph(members, scene);
   } else if (scene.config.copy || scene.accumulator->revision() == scene.revision) {
-    while (!scene.pipeline.test(scene, detail::kEveryone, scene.evidence)) scene.visit();
+    while (!scene.pipeline.test(members, scene)) scene.visit();
   }
   if (!(scene.noise_edge + scene.noise_offset > 0)) return Status::no_data;
   residual = {&scene.product, scene.noise_edge, scene.noise_offset};

@@ -23,13 +23,13 @@ class GraphSource {
   // Sets the scene's matrix, and labels each node 0 or with the reason why it takes no part.
   bool run(Budget& budget);
   // Where kEveryone shows no groups, it looks for groups that avoid each other, and for those negates the matrix.
-  bool test(std::uint32_t group, Budget& budget, float& evidence);
+  bool test(float members, Budget& budget);
   // The test itself, on the matrix as it stands.
-  bool look(std::uint32_t group, Budget& budget, float& evidence);
+  bool look(float members, Budget& budget);
 
  private:
   std::uint32_t survey(std::uint32_t node);
-  void start_fit(std::uint32_t group);
+  void start_fit();
   void improve_fit();
   std::uint32_t measure_row(std::uint32_t node);
   void start_search();
@@ -42,7 +42,7 @@ class GraphSource {
   float evenness_ = 0;  // The smallest weight over the largest, squared.
   float members_ = 0;
   float sign_ = 1;  // Of the expected weights.
-  float avoidance_ = 0;
+  float attraction_ = 0;  // The evidence before the matrix was negated.
   struct Sums {
     float smallest, largest, weight, size;  // Of the caller's entries.
     float expected2, expected4;             // Powers of the fitted gains.
@@ -89,32 +89,35 @@ std::uint32_t GraphSource::survey(std::uint32_t node) {
   return row_cost(row);
 }
 
-bool GraphSource::test(std::uint32_t group, Budget& budget, float& evidence) {
+bool GraphSource::test(float members, Budget& budget) {
   BITFLOCK_BEGIN(resume_);
-  BITFLOCK_AWAIT(look(group, budget, evidence));
+  BITFLOCK_AWAIT(look(members, budget));
   view_.wanted = nullptr;
-  if (group != kEveryone || evidence > 1 || scene_.config.model == Model::dense_subgraph) BITFLOCK_FINISH;
+  if (scene_.group != kEveryone || scene_.evidence > 1 || scene_.config.model == Model::dense_subgraph) BITFLOCK_FINISH;
+  attraction_ = scene_.evidence;
   view_.factor = -view_.factor;
-  BITFLOCK_AWAIT(look(group, budget, avoidance_));
-  scene_.result.avoiding = avoidance_ > 1;
-  if (scene_.result.avoiding) {
-    evidence = avoidance_;
-  } else {
+  BITFLOCK_AWAIT(look(members, budget));
+  scene_.result.avoiding = scene_.evidence > 1;
+  if (!scene_.result.avoiding) {
+    scene_.evidence = attraction_;
     view_.factor = -view_.factor;
   }
   BITFLOCK_END;
 }
 
-bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
+bool GraphSource::look(float members, Budget& budget) {
+  const std::uint32_t group = scene_.group;
+  float& evidence = scene_.evidence;
   const std::uint32_t size = scene_.size(), pass = kernels::pass_cost(size);
   BITFLOCK_BEGIN(look_resume_);
+  members_ = members;
   for (index_ = 0; index_ < size; ++index_) scene_.memory.scale[index_] = scene_.in_group(index_, group) ? 1 : 0;
   view_.wanted = group != kEveryone ? scene_.memory.scale : nullptr;
   view_.row_scratch = scene_.memory.gains[1];
   BITFLOCK_SPEND(2 * pass);
   BITFLOCK_AWAIT(scene_.multiply(scene_.memory.scale));
   BITFLOCK_SPEND(6 * pass);
-  start_fit(group);
+  start_fit();
   for (index_ = 0; by_degree_ && index_ < kFitSweeps; ++index_) {
     BITFLOCK_SPEND(4 * pass);
     improve_fit();
@@ -135,11 +138,10 @@ bool GraphSource::look(std::uint32_t group, Budget& budget, float& evidence) {
 }
 
 // The expected weight of an edge is sign_ g_i g_j. The pattern holds the degrees, and the first gains g.
-void GraphSource::start_fit(std::uint32_t group) {
+void GraphSource::start_fit() {
   const std::uint32_t size = scene_.size();
   float* degrees = scene_.memory.pattern;
   kernels::multiply_each(degrees, degrees, scene_.memory.scale, size);
-  members_ = static_cast<float>(scene_.count_members(group));
   const float total = kernels::sum(degrees, size);
   sign_ = total < 0 ? -1 : 1;
   kernels::scale(scene_.memory.gains[0], square_root(sign_ * total / (members_ * (members_ - 1))), scene_.memory.scale,
@@ -201,12 +203,12 @@ void GraphSource::start_search() {
 
 bool survey_graph(Scene& scene) { return run_job<GraphSource, GraphMemory>(scene, scene.memory.source); }
 
-bool test_graph(Scene& scene, std::uint32_t group, float& evidence) {
-  return object_in<GraphSource>(scene.memory.source).test(group, scene.budget, evidence);
+bool test_graph(float members, Scene& scene) {
+  return object_in<GraphSource>(scene.memory.source).test(members, scene.budget);
 }
 
-void retest_graph(Scene& scene) {
-  object_in<GraphSource>(scene.memory.source).look(kEveryone, scene.budget, scene.evidence);
+void retest_graph(float members, Scene& scene) {
+  object_in<GraphSource>(scene.memory.source).look(members, scene.budget);
 }
 
 // A node's affinities with two groups are independent. Their unit is what is left of the row's variance, per entry,

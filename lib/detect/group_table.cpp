@@ -42,7 +42,7 @@ void reconsider(Scene& scene, std::uint32_t channel) {
   if (best == &own) return;
   join(scene, own, -1, -1);
   join(scene, *best, 1, 1);
-  scene.memory.labels[channel] = best->index;
+  scene.memory.labels[channel] = static_cast<std::uint8_t>(best->index);
   ++scene.changes;
 }
 
@@ -54,7 +54,7 @@ void clear_table(Scene& scene) {
   auto* pairs = reinterpret_cast<GroupPair*>(group + most);
   for (std::uint32_t index = 0; index < scene.groups; ++index, ++group, pairs += most) {
     group->with = pairs;
-    group->index = static_cast<std::uint8_t>(index);
+    group->index = index;
   }
   scene.groups_end = group;
 }

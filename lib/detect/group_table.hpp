@@ -6,7 +6,9 @@
 
 namespace bitflock::detail {
 
-struct GroupPair {
+// The two records' sizes are powers of two, which shortens the code that indexes them.
+
+struct alignas(8) GroupPair {
   Precise total;          // Of the entries between the two. A large graph has more edges than a float counts.
   float separation;       // The margins of the first group's members against the second, added up.
   std::uint32_t overlap;  // The first group's members whose group number was the second.
@@ -14,7 +16,7 @@ struct GroupPair {
 
 struct alignas(GroupPair) Group {
   GroupPair* with;  // One for each group.
-  std::uint8_t index;
+  std::uint32_t index;
   std::uint8_t number;     // As published.
   std::uint8_t seniority;  // Higher for an earlier first channel; 0 for a group that needs no number.
   bool usable;             // A group needs two members to have a signal of its own.

@@ -8,16 +8,22 @@ namespace bitflock::detail {
 
 bool test_everyone(Scene& scene) {
   const std::uint32_t assigned = scene.result.assigned;
-  if (assigned >= kFewestToTest && !scene.pipeline.test(scene, kEveryone, scene.result.evidence)) return false;
+  if (assigned >= kFewestToTest) {
+    scene.group = kEveryone;
+    if (!scene.pipeline.test(static_cast<float>(assigned), scene)) return false;
+    scene.result.evidence = scene.evidence;
+  }
+  scene.group = 0;
   scene.groups = scene.named_model() ? 2 : std::min(scene.config.auto_groups ? 2 : scene.config.groups, assigned);
   if (assigned == 0) scene.slot = Pipeline::kTrack - 1;
   return true;
 }
 
 bool test_groups(Scene& scene) {
-  for (; scene.result.evidence > 1 && scene.tested < scene.groups; ++scene.tested) {
-    if (groups_of(scene)[scene.tested].size < kFewestToTest) continue;
-    if (!scene.pipeline.test(scene, scene.tested, scene.evidence)) return false;
+  for (; scene.result.evidence > 1 && scene.group < scene.groups; ++scene.group) {
+    const float members = groups_of(scene)[scene.group].size;
+    if (members < kFewestToTest) continue;
+    if (!scene.pipeline.test(members, scene)) return false;
     if (scene.evidence <= 1) continue;
     ++scene.splits;
     scene.result.more_groups = true;
@@ -42,7 +48,7 @@ bool regroup(Scene& scene) {
   if (scene.groups == before) return true;
   scene.slot = Pipeline::kEmbed - 1;
   scene.growing = scene.groups > 2;
-  scene.tested = scene.splits = result.groups = result.supported_groups = 0;
+  scene.group = scene.splits = result.groups = result.supported_groups = 0;
   scene.suspect = result.more_groups = false;
   return true;
 }

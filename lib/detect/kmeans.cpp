@@ -21,7 +21,7 @@ constexpr float kSamePoint = 4e-3F;  // Products are in 16-bit integers there.
 constexpr float kSamePoint = 2e-5F;
 #endif
 
-// Each group has its centre, the sum of its points and their number. The best run's table follows the current one.
+// Each group has its centre, the sum of its points and their number.
 float* centre(const Scene& scene, std::uint32_t index) {
   return static_cast<float*>(scene.memory.tables) + index * (2 * scene.dimensions + 1);
 }
@@ -77,16 +77,14 @@ void recentre(const Scene& scene) {
 
 bool cluster(Scene& scene) {
   KMeansState& state = scene.kmeans;
-  float *const current = centre(scene, 0), *const best = centre(scene, scene.groups);
-  const auto table_bytes = static_cast<std::size_t>(best - current) * sizeof(float);
   BITFLOCK_BEGIN(scene.resume);
-  std::memset(current, 0, table_bytes);
+  std::memset(centre(scene, 0), 0, DetectorMemory::table_bytes(scene.groups));
   state.best_cost = 3e38F;
-  state.draws = Random::mix(scene.config.seed);
-  state.repeats = 0;
+  state.best_seed = state.draws = Random::mix(scene.config.seed);
   if (!kMicrocontroller) scene.skipped = scene.size() / kSample & ~1U;
-  // A result that comes up again and again is the best one.
-  for (state.attempts = 8 + 2 * scene.groups; state.attempts != 0 && state.repeats < 3; --state.attempts) {
+  for (state.attempts = 8 + 2 * scene.groups;; --state.attempts) {
+    // The last attempt repeats the best.
+    state.seed = state.draws = state.attempts == 0 ? state.best_seed : state.draws;
     // k-means++: each centre is a point drawn by its squared distance from the centres so far.
     state.count = 0;
     do {
@@ -100,19 +98,19 @@ bool cluster(Scene& scene) {
       BITFLOCK_VISIT(assign, kEveryone);
       recentre(scene);
     } while (scene.changes != 0 && ++scene.round < kMaxIterations);
+    if (state.attempts == 0) break;
     if (state.cost < 0.9999F * state.best_cost) {
       state.best_cost = state.cost;
-      state.best_count = state.count;
+      state.best_seed = state.seed;
       state.repeats = 0;
-      std::memcpy(best, current, table_bytes);
-    } else if (0.9999F * state.cost <= state.best_cost) {
-      ++state.repeats;
+    } else if (0.9999F * state.cost <= state.best_cost && ++state.repeats == 3) {
+      break;  // A result that comes up again and again is the best one.
     }
   }
-  state.count = state.best_count;
-  std::memcpy(current, best, table_bytes);
-  if (!kMicrocontroller) scene.skipped = 0;
-  BITFLOCK_VISIT(assign, kEveryone);
+  if (!kMicrocontroller && scene.skipped != 0) {
+    scene.skipped = 0;
+    BITFLOCK_VISIT(assign, kEveryone);
+  }
   BITFLOCK_END;
 }
 

@@ -31,7 +31,7 @@ void score_by_model(const Scene& scene, const Group& own) {
   const float across = groups_of(scene)[1U - own.index].across;
   for (Group& group : groups_of(scene)) {
     // Only links to a planted dense group tell anything.
-    if (scene.config.model == Model::dense_subgraph) group.weight = group.index;
+    if (scene.config.model == Model::dense_subgraph) group.weight = static_cast<float>(group.index);
     group.score = group.weight * (group.affinity - 0.5F * (group.within + across));
   }
 }

@@ -86,7 +86,7 @@ class PairSplit {
       if (&other == &first || !other.usable) continue;
       const float likeness = other.across * first.weight * other.weight;
       if (second_ == first_ || likeness > likeness_) {
-        second_ = other.index;
+        second_ = static_cast<std::uint8_t>(other.index);
         likeness_ = likeness;
       }
     }

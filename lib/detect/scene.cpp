@@ -21,13 +21,7 @@ Scene& set_scene(const Config& config, const Pipeline& pipeline, const DetectorM
 
 void set_accumulator(Scene& scene, Accumulator& accumulator) { scene.accumulator = &accumulator; }
 
-std::uint32_t Scene::count_members(std::uint32_t who) const {
-  std::uint32_t members = 0;
-  for (std::uint32_t i = 0; i < size(); ++i) members += in_group(i, who) ? 1U : 0U;
-  return members;
-}
-
-bool Scene::ask_visit(Visitor* each, std::uint32_t who, ResumePoint then) {
+[[gnu::noinline]] bool Scene::ask_visit(Visitor* each, std::uint32_t who, ResumePoint then) {
   visitor = each;
   visited = static_cast<std::uint16_t>(who);
   resume = then;
@@ -55,19 +49,27 @@ bool Scene::multiply(const float* x) {
   return turn == 0;
 }
 
-void Scene::start_pattern_search(std::uint32_t terms, float weight, float stop_above) {
-  term_weights[0] = term_weights[1] = weight;
-  new (&product) AdjustedProduct(
-      *matrix, {memory.scale, memory.diagonal, {memory.gains[0], terms, stride()}, term_weights}, memory.scratch);
-  // Only a pattern that stands clear of the noise matters, and such a one emerges within a few iterations.
+void Scene::start_solver(std::uint32_t terms, float stop_above) {
+  Adjustment adjustment{memory.scale, nullptr, {memory.gains[0], terms, stride()}, term_weights};
+  Block vectors{memory.eigenvectors, dimensions, stride()};
+  const EigenSolver::Workspace* workspace = &memory.wide;
   EigenSettings settings;
-  settings.tolerance = 0.05F;
-  settings.max_iterations = 40;
-  settings.patience = 3;
+  settings.tolerance = 5e-3F;
   settings.seed = config.seed;
+  settings.warm = terms == 0;
   settings.stop_above = stop_above;
-  static_cast<void>(
-      solver.start(product, {memory.pattern, 1, stride()}, memory.narrow, settings));  // The sizes are valid.
+  if (terms != 0) {
+    adjustment.diagonal = memory.diagonal;
+    vectors.data = memory.pattern;
+    vectors.width = 1;
+    workspace = &memory.narrow;
+    // Only a pattern that stands clear of the noise matters, and such a one emerges within a few iterations.
+    settings.tolerance = 0.05F;
+    settings.max_iterations = 40;
+    settings.patience = 3;
+  }
+  new (&product) AdjustedProduct(*matrix, adjustment, memory.scratch);
+  static_cast<void>(solver.start(product, vectors, *workspace, settings));  // The sizes are valid.
 }
 
 }  // namespace bitflock::detail

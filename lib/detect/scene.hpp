@@ -42,8 +42,7 @@ struct Progress {
   bool solving = false;
   Phase phase = Phase::detached;
   bool job_begun = false;
-  std::uint8_t group = 0;                       // Under test.
-  std::uint8_t tested = 0;                      // Groups.
+  std::uint8_t group = 0;  // Under test, or kEveryone.
   std::uint8_t splits = 0;                      // Groups that hold more than one.
   std::uint8_t round = 0;                       // Of a stage's sweeps.
   bool suspect = false;                         // Some group may split further.
@@ -64,7 +63,6 @@ struct Scene : Progress {
   bool in_group(std::uint32_t channel, std::uint32_t who) const {
     return who < kEveryone ? memory.labels[channel] == who : memory.labels[channel] < who;
   }
-  std::uint32_t count_members(std::uint32_t who) const;
   float* point(std::uint32_t channel) const { return memory.gains[0] + std::size_t{channel} * dimensions; }
 
   // See BITFLOCK_VISIT. Returns false, as a stage does that is not done.
@@ -79,7 +77,13 @@ struct Scene : Progress {
 
   // Begins the search for the top eigenpair of D (matrix + Diag(memory.diagonal) + weight (u u' + v v')) D, where D is
   // memory.scale, and u and v are the first `terms` of memory.gains. The eigenvector goes to memory.pattern.
-  void start_pattern_search(std::uint32_t terms, float weight, float stop_above = EigenSettings{}.stop_above);
+  void start_pattern_search(std::uint32_t terms, float weight, float stop_above = EigenSettings{}.stop_above) {
+    term_weights[0] = term_weights[1] = weight;
+    start_solver(terms, stop_above);
+  }
+  // Begins the search for the top `dimensions` eigenpairs of D matrix D, from memory.eigenvectors as they are.
+  void start_embedding() { start_solver(0, EigenSettings{}.stop_above); }
+  void start_solver(std::uint32_t terms, float stop_above);
 
   std::uint32_t channels;
   std::uint32_t groups;      // Labels in use lie below this; some may have no members.
@@ -94,7 +98,7 @@ struct Scene : Progress {
   std::uint32_t changes;            // Of labels, in a sweep.
   std::uint32_t numbers_taken;      // A bit for each group number in use.
   float surprise;                   // -log(1 - confidence)
-  float evidence;                   // Of the latest test of one group.
+  float evidence;                   // Of the latest test.
   float noise_edge, noise_offset;   // Of the latest test; see Residual.
   float term_weights[2];
   Precise degrees;  // Of all channels.

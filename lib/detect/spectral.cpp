@@ -25,20 +25,10 @@ void seed_channel(Scene& scene, std::uint32_t channel) {
   const std::uint8_t last = scene.growing ? scene.memory.labels[channel] : scene.memory.records[channel].label;
   const Block vectors = eigenvectors(scene);
   for (std::uint32_t j = 0; j < vectors.width; ++j) {
-    const auto noise = static_cast<std::int32_t>(Random::mix(Random::mix(scene.config.seed + j) + channel));
+    const auto noise = static_cast<std::int32_t>(Random::mix(kMaxGroups * channel + j + scene.config.seed));
     vectors[j][channel] =
         scene.assigned(channel) ? (last == j ? 1.0F : 0.0F) + 0x1p-35F * static_cast<float>(noise) : 0;
   }
-}
-
-void start_embedding(Scene& scene) {
-  const DetectorMemory& memory = scene.memory;
-  new (&scene.product) AdjustedProduct(*scene.matrix, {memory.scale, nullptr, {}, nullptr}, memory.scratch);
-  EigenSettings settings;
-  settings.tolerance = 5e-3F;
-  settings.seed = scene.config.seed;
-  settings.warm = true;
-  static_cast<void>(scene.solver.start(scene.product, eigenvectors(scene), memory.wide, settings));  // Sizes are valid.
 }
 
 // An eigenvector weighs by its eigenvalue's height above the mean of those not wanted, which the zero trace gives.
@@ -72,7 +62,7 @@ bool embed(Scene& scene) {
   scene.degrees = 0;
   BITFLOCK_VISIT(find_degree, kAllChannels);
   BITFLOCK_VISIT(seed_channel, kAllChannels);
-  start_embedding(scene);
+  scene.start_embedding();
   BITFLOCK_AWAIT(scene.solver.run(scene.budget));
   weigh_dimensions(scene);
   BITFLOCK_VISIT(place, kEveryone);

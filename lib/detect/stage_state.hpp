@@ -41,9 +41,10 @@ struct TestSums {
 
 struct KMeansState {
   float cost, best_cost;
-  std::uint32_t count, best_count;  // Of centres.
+  std::uint32_t count;  // Of centres.
   std::uint32_t attempts, repeats;
-  std::uint32_t draws;
+  std::uint32_t draws;  // The counter behind the random draws.
+  std::uint32_t seed, best_seed;  // Its value where this attempt, and the best, began.
 };
 
 struct MarginSums {

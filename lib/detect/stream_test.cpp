@@ -3,6 +3,7 @@
 // eigenvalue of what is left against the most that sampling noise gives. docs/verdict.md has the reasons.
 
 #include <cmath>
+#include <cstring>
 
 #include "detect/channel_noise.hpp"
 #include "kernels/vector.hpp"
@@ -55,10 +56,10 @@ struct Member : ChannelNoise {
 // Leaves the squared weight in the scale, and marks the outsiders in the diagonal.
 void weigh(Scene& scene, std::uint32_t channel) {
   TestSums& sums = scene.test;
-  const bool member = scene.in_group(channel, scene.group);
-  scene.memory.diagonal[channel] = !member && scene.assigned(channel) ? 1 : 0;
-  scene.memory.scale[channel] = own_gains(scene)[channel] = outside_gains(scene)[channel] = 0;
-  if (!member) return;
+  if (scene.group != kEveryone && scene.memory.labels[channel] != scene.group) {
+    scene.memory.diagonal[channel] = 1;
+    return;
+  }
   own_gains(scene)[channel] = 0.3F;
   const Member seen(scene, channel);
   scene.memory.scale[channel] = seen.reliability * seen.root_independent;
@@ -218,14 +219,15 @@ float weigh_pattern(Scene& scene, float top) {
 
 }  // namespace
 
-bool test_stream(Scene& scene, std::uint32_t group, float& evidence) {
+bool test_stream(float members, Scene& scene) {
+  const std::uint32_t group = scene.group;
   TestSums& sums = scene.test;
   BITFLOCK_BEGIN(scene.resume);
-  scene.group = static_cast<std::uint8_t>(group);
   sums = {};
-  sums.members = static_cast<float>(scene.count_members(group));
+  sums.members = members;
   sums.chance_pair = logarithm(sums.members) + kBeyondChance;
-  BITFLOCK_VISIT(weigh, kAllChannels);
+  std::memset(scene.memory.scale, 0, static_cast<std::size_t>(scene.memory.diagonal + scene.size() - scene.memory.scale) * sizeof(float));
+  BITFLOCK_VISIT(weigh, kEveryone);
   if (group != kEveryone) {
     BITFLOCK_AWAIT(scene.multiply(scene.memory.diagonal));
     BITFLOCK_VISIT(add_outside, group);
@@ -246,11 +248,11 @@ bool test_stream(Scene& scene, std::uint32_t group, float& evidence) {
   BITFLOCK_VISIT(whiten, group);
   scene.start_pattern_search(2, -1);
   BITFLOCK_AWAIT(scene.solver.run(scene.budget));
-  evidence = 0;
+  scene.evidence = 0;
   sums.top = scene.solver.value(0);
   if (group == kEveryone || sums.top >= sums.edge) {
     BITFLOCK_VISIT(project, group);
-    evidence = weigh_pattern(scene, sums.top);
+    scene.evidence = weigh_pattern(scene, sums.top);
   }
   BITFLOCK_END;
 }

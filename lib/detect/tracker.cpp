@@ -13,7 +13,7 @@ namespace {
 constexpr float kAmpleEvidence = 1.4F;
 // Margins at which a channel comes to belong to a group, and at which it leaves for another. Flicker would take a
 // swing of their sum.
-constexpr float kBelongs = 3;
+constexpr int kBelongs = 3;
 constexpr float kLeaves = 2.25F;
 constexpr std::uint8_t kSeniorities = 2 * kMaxGroups;
 
@@ -71,35 +71,32 @@ void unsettle_if_held(Scene& scene, std::uint32_t channel) {
 
 void draft(Scene& scene, std::uint32_t channel) {
   Result& result = scene.result;
+  const std::uint8_t label = scene.memory.labels[channel];
+  const std::uint8_t anchor = scene.memory.records[channel].anchor;
+  ChannelRecord& record = drafts_of(scene)[channel];
+  record = {0, label, static_cast<std::uint8_t>(anchor & 63U), false, false};
+  if (label >= kMaxGroups) return;
   const Standing& standing = standing_of(scene, channel);
-  const bool settled = result.verdict == Verdict::settled;
-  std::uint32_t label = scene.memory.labels[channel], anchor = scene.memory.records[channel].anchor;
-  bool moved = false, inverted = false;
-  float margin = 0;
-  if (label < kMaxGroups && settled && unrelated(scene, standing)) {
-    label = label_for(Reason::unrelated);
+  if (unrelated(scene, standing) && result.verdict == Verdict::settled) {
+    record.label = label_for(Reason::unrelated);
     --result.assigned;
+    return;
   }
-  if (label < kMaxGroups) {
-    label = groups_of(scene)[label].number;
-    margin = standing.margin;
-    inverted = standing.inverted();
-    const bool grouped = result.verdict != Verdict::none;
-    if (grouped && held(scene, channel)) {
-      // A named model's split keeps its sizes, so there only the report of the move waits.
-      if (!scene.named_model()) {
-        label = anchor - 1;
-        margin = -margin;
-      }
-    } else if (grouped && (anchor != 0 || settled || margin > kBelongs)) {
-      moved = anchor != 0 && anchor != label + 1;
-      result.moved += moved ? 1 : 0;
-      anchor = label + 1;
-    }
+  record.label = groups_of(scene)[label].number;
+  record.margin = static_cast<std::int16_t>(clamped(64 * standing.margin, -32767, 32767));
+  record.inverted = standing.inverted();
+  if (result.verdict == Verdict::none) return;
+  if (held(scene, channel)) {
+    // A named model's split keeps its sizes, so there only the report of the move waits.
+    if (scene.named_model()) return;
+    record.label = static_cast<std::uint8_t>(anchor - 1);
+    record.margin = static_cast<std::int16_t>(-record.margin);
+  } else if (anchor != 0 || result.verdict == Verdict::settled || record.margin > 64 * kBelongs) {
+    record.anchor = (record.label + 1U) & 63U;
+    if (anchor == 0 || anchor == record.anchor) return;
+    record.moved = true;
+    ++result.moved;
   }
-  drafts_of(scene)[channel] = {static_cast<std::int16_t>(clamped(64 * margin, -32767, 32767)),
-                               static_cast<std::uint8_t>(label), static_cast<std::uint8_t>(anchor & 63U), moved,
-                               inverted};
 }
 
 }  // namespace

@@ -160,10 +160,10 @@ void symmetric_product(const float* matrix, std::uint32_t size, std::uint32_t st
 }
 
 float unit_for(float size) {
-  constexpr std::uint32_t kExponentMask = 0x7F800000, kTwiceBias = 0x7F000000;
-  if (size == 0 || (size > 0x1p-8F && size < 0x1p16F)) return 1;
-  const auto bits = __builtin_bit_cast(std::uint32_t, std::min(size, 0x1p126F));
-  return __builtin_bit_cast(float, kTwiceBias - (bits & kExponentMask));
+  constexpr std::uint32_t kMantissaBits = 23, kBias = 127;
+  const std::uint32_t exponent = std::min(__builtin_bit_cast(std::uint32_t, size) >> kMantissaBits, 2 * kBias - 1);
+  if (size == 0 || (exponent >= kBias - 8 && exponent < kBias + 16)) return 1;
+  return __builtin_bit_cast(float, (2 * kBias - exponent) << kMantissaBits);
 }
 
 }  // namespace bitflock::kernels

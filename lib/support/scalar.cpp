@@ -30,10 +30,9 @@ float exponential(float x) {
   x = clamped(x, -87, 87);
   const auto exponent = static_cast<std::int32_t>(x * (1 / kLogTwo) + (kExponentBias + 0.5F));
   const float rest = x - static_cast<float>(exponent - kExponentBias) * kLogTwo;
-  static constexpr float kInverseFactorials[] = {1, 1, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120};
-  float series = 1.0F / 720;
-  for (int term = 5; term >= 0; --term) series = series * rest + kInverseFactorials[term];
-  return series * float_of(exponent << kMantissaBits);
+  // Euler's continued fraction, to three terms.
+  const float squared = rest * rest, even = 2 + squared / (6 + squared / 10);
+  return (even + rest) / (even - rest) * float_of(exponent << kMantissaBits);
 }
 
 float logarithm(float x) {

@@ -14,8 +14,9 @@ struct Scene;
 
 // A slice of a stage; true when the stage is done.
 using Stage = bool(Scene& scene);
-// A slice of weighing the evidence that `group` holds more than one group, on a scale where 1 is what noise can do.
-using Test = bool(Scene& scene, std::uint32_t group, float& evidence);
+// A slice of weighing the evidence that the `members` channels of scene.group hold more than one group. It sets
+// scene.evidence, on a scale where 1 is what noise can do.
+using Test = bool(float members, Scene& scene);
 // For the channel in focus, whose row this is: sets the groups' variances and covariances, and returns their unit.
 using Noise = float(Scene& scene, const Row& row, std::uint32_t channel);
 // Changes the groups' scores for the channel in focus.
