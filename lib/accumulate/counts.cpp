@@ -85,14 +85,14 @@ Status CountAccumulator::push_bits(const std::uint8_t* samples, std::size_t coun
 
 // A piece lies in one segment, and is either whole words or part of one. The stream's first samples, which lack an
 // earlier one to be compared with, have pieces of their own.
-inline void CountAccumulator::begin_piece() {
+BITFLOCK_INLINE void CountAccumulator::begin_piece() {
   piece_ = std::min(pending_ - tallied_, timeline_.segment_left);
   if (timeline_.history < kFarLag) piece_ = std::min(piece_, timeline_.history == 0 ? 1 : kFarLag - timeline_.history);
   piece_ = tallied_ % 32 == 0 && piece_ >= 32 ? std::min(piece_ & ~31U, 32 * kernels::kTallyWords)
                                               : std::min(piece_, 32 - tallied_ % 32);
 }
 
-inline void CountAccumulator::tally_piece() {
+BITFLOCK_INLINE void CountAccumulator::tally_piece() {
   const std::uint32_t weight = timeline_.weight;
   const std::uint32_t* words = batch_.channel(cursor_) + (tallied_ & ~31U);
   const std::uint32_t channels = kTallyChannels == 1 ? 1 : std::min(kTallyChannels, settings_.channels - cursor_);
@@ -106,7 +106,7 @@ inline void CountAccumulator::tally_piece() {
                             {weight, timeline_.history > 0 ? weight : 0, timeline_.history == kFarLag ? weight : 0}});
 }
 
-inline void CountAccumulator::end_piece() {
+BITFLOCK_INLINE void CountAccumulator::end_piece() {
   tallied_ += piece_;
   const std::uint32_t dropped = timeline_.advance(piece_);
   if (dropped == detail::Timeline::kNoMark) return;
@@ -116,7 +116,7 @@ inline void CountAccumulator::end_piece() {
 }
 
 // Keeps each channel's latest samples for the next batch's lags, before encoding scrambles them.
-inline void CountAccumulator::close_group(std::uint32_t group) {
+BITFLOCK_INLINE void CountAccumulator::close_group(std::uint32_t group) {
   const std::uint32_t words = words_of(pending_), padding = 32 * words - pending_;
   std::uint32_t* const latest = recent() + 32 * group;
   const std::uint32_t* const last = batch_.group(group) + 32 * (words - 1);
@@ -223,8 +223,8 @@ ChannelSummary CountAccumulator::summary(std::uint32_t channel) const {
   result.skewness = -2 * result.mean / deviation;
   result.kurtosis = 1 + square(result.skewness);
   for (std::uint32_t row = kNear; row <= kFar; ++row) {
-    (row == kNear ? result.near_lag : result.far_lag) = detail::lag_correlation(4 * static_cast<float>(tally(row)[channel]), timeline_.tallies[row],
-                                             result.variance, result.samples);
+    (row == kNear ? result.near_lag : result.far_lag) = detail::lag_correlation(
+        4 * static_cast<float>(tally(row)[channel]), timeline_.tallies[row], result.variance, result.samples);
   }
 
   // Rates of the rarer value keep their precision in a channel that is nearly always on.

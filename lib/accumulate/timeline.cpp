@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <new>
+#include <cstring>
 
 #include "accumulate/history.hpp"
 
@@ -14,7 +14,8 @@ constexpr std::uint16_t kGrowth[Timeline::kEpochs] = {32768, 35734, 38968, 42495
 }  // namespace
 
 void Timeline::start(std::uint32_t samples_to_half) {
-  new (this) Timeline;
+  std::memset(static_cast<void*>(this), 0, sizeof *this);
+  weight = 1;
   half_life = samples_to_half;
   segment_left = segment_unit(half_life);
   if (half_life == 0) return;

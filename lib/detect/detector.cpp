@@ -131,8 +131,8 @@ const Result& Detector::result() const { return scene_ != nullptr ? scene_->publ
 const Config& Detector::config() const { return scene_ != nullptr ? scene_->config : kNoConfig; }
 
 ChannelResult Detector::channel(std::uint32_t index) const {
-  if (scene_ == nullptr || index >= scene_->size()) return {kUnassigned, Reason::absent};
-  const detail::ChannelRecord& record = scene_->memory.records[index];
+  const detail::ChannelRecord& record =
+      scene_ != nullptr && index < scene_->size() ? scene_->memory.records[index] : detail::kNoRecord;
   return {record.label < kMaxGroups ? record.label : kUnassigned, detail::reason_of(record.label), record.moved != 0,
           record.inverted != 0, static_cast<float>(record.margin) * (1.0F / 64)};
 }

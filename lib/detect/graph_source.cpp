@@ -41,7 +41,7 @@ class GraphSource {
   std::uint32_t index_ = 0;
   float evenness_ = 0;  // The smallest weight over the largest, squared.
   float members_ = 0;
-  float sign_ = 1;  // Of the expected weights.
+  float sign_ = 1;        // Of the expected weights.
   float attraction_ = 0;  // The evidence before the matrix was negated.
   struct Sums {
     float smallest, largest, weight, size;  // Of the caller's entries.

@@ -14,7 +14,7 @@ bool test_everyone(Scene& scene) {
     scene.result.evidence = scene.evidence;
   }
   scene.group = 0;
-  scene.groups = scene.named_model() ? 2 : std::min(scene.config.auto_groups ? 2 : scene.config.groups, assigned);
+  scene.groups = std::min(scene.config.auto_groups ? 2 : scene.config.groups, assigned);
   if (assigned == 0) scene.slot = Pipeline::kTrack - 1;
   return true;
 }

@@ -10,6 +10,7 @@ namespace {
 class ModelSplit {
  public:
   ModelSplit(Scene& scene, const ModelMemory& memory) : scene_(scene) {
+    scene.groups = 2;
     std::memcpy(labels_before(), scene.memory.labels, scene.size());
     estimator_.start(*scene.matrix, scene.config, memory.estimator, scene.memory.labels, scene.pipeline.estimator);
   }

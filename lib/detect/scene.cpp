@@ -13,7 +13,7 @@ Scene& set_scene(const Config& config, const Pipeline& pipeline, const DetectorM
   scene.pipeline = pipeline;
   scene.config = config;
   scene.channels = config.channels;
-  for (std::uint32_t i = 0; i < scene.channels; ++i) scene.memory.records[i] = {0, label_for(Reason::absent), 0, 0, 0};
+  for (std::uint32_t i = 0; i < scene.channels; ++i) scene.memory.records[i] = kNoRecord;
   scene.published.doubt = 1;
   scene.surprise = -logarithm(1 - scene.config.confidence);
   return scene;

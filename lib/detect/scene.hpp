@@ -24,6 +24,8 @@ constexpr Reason reason_of(std::uint8_t label) {
   return label < kMaxGroups ? Reason::assigned : static_cast<Reason>(256 - label);
 }
 
+inline constexpr ChannelRecord kNoRecord{0, label_for(Reason::absent), 0, 0, 0};
+
 // What reading a row and visiting its entries costs, for a Budget.
 constexpr std::uint32_t row_cost(const Row& row) { return 32 * row.count + 400; }
 
@@ -42,7 +44,7 @@ struct Progress {
   bool solving = false;
   Phase phase = Phase::detached;
   bool job_begun = false;
-  std::uint8_t group = 0;  // Under test, or kEveryone.
+  std::uint8_t group = 0;                       // Under test, or kEveryone.
   std::uint8_t splits = 0;                      // Groups that hold more than one.
   std::uint8_t round = 0;                       // Of a stage's sweeps.
   bool suspect = false;                         // Some group may split further.

@@ -43,7 +43,7 @@ struct KMeansState {
   float cost, best_cost;
   std::uint32_t count;  // Of centres.
   std::uint32_t attempts, repeats;
-  std::uint32_t draws;  // The counter behind the random draws.
+  std::uint32_t draws;            // The counter behind the random draws.
   std::uint32_t seed, best_seed;  // Its value where this attempt, and the best, began.
 };
 

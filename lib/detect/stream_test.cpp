@@ -226,7 +226,8 @@ bool test_stream(float members, Scene& scene) {
   sums = {};
   sums.members = members;
   sums.chance_pair = logarithm(sums.members) + kBeyondChance;
-  std::memset(scene.memory.scale, 0, static_cast<std::size_t>(scene.memory.diagonal + scene.size() - scene.memory.scale) * sizeof(float));
+  std::memset(scene.memory.scale, 0,
+              static_cast<std::size_t>(scene.memory.diagonal + scene.size() - scene.memory.scale) * sizeof(float));
   BITFLOCK_VISIT(weigh, kEveryone);
   if (group != kEveryone) {
     BITFLOCK_AWAIT(scene.multiply(scene.memory.diagonal));

@@ -31,8 +31,8 @@ inline void scatter_plainly(const std::uint8_t* samples, std::uint32_t count, st
                             std::uint32_t first) {
   for (; count > 0; --count, ++first) {
     for (std::uint32_t byte = 0; byte < bytes; ++byte) {
-      std::uint32_t& word = plane.group(byte / 4)[first];
-      word = (byte % 4 == 0 ? 0 : word) | std::uint32_t{*samples++} << 8 * (byte % 4);
+      constexpr std::uint32_t kLowest = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0 : 3;
+      reinterpret_cast<std::uint8_t*>(plane.group(byte / 4) + first)[byte % 4 ^ kLowest] = *samples++;
     }
   }
 }
@@ -105,7 +105,7 @@ void transpose_blocks(std::uint32_t* group, std::uint32_t words) {
   }
 }
 
-inline void transpose_plainly(std::uint32_t* group, std::uint32_t words) {
+[[gnu::noinline]] inline void transpose_plainly(std::uint32_t* group, std::uint32_t words) {
   for (; words > 0; --words, group += 32) {
     for (std::uint32_t step = 16, mask = 0xFFFF; step > 0; step /= 2, mask ^= mask << step) {
       for (std::uint32_t index = 0; index < 32; ++index) {

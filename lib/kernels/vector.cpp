@@ -1,6 +1,8 @@
 #include "kernels/vector.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "kernels/float_set.hpp"
 #include "support/eigen.hpp"
@@ -50,10 +52,15 @@ template <bool kWeighted>
 namespace plain {
 
 [[gnu::flatten]] float dot(const float* x, const float* y, std::uint32_t size) {
+  if (kMicrocontroller) return std::inner_product(x, x + size, y, 0.0F);
   return vector(x, size).dot(vector(y, size));
 }
 
-[[gnu::flatten]] float sum_abs(const float* x, std::uint32_t size) { return vector(x, size).cwiseAbs().sum(); }
+[[gnu::flatten]] float sum_abs(const float* x, std::uint32_t size) {
+  if (kMicrocontroller)
+    return std::accumulate(x, x + size, 0.0F, [](float sum, float value) { return sum + std::fabs(value); });
+  return vector(x, size).cwiseAbs().sum();
+}
 
 [[gnu::flatten]] void combine(float* out, float a, const float* x, float b, const float* y, std::uint32_t size) {
   vector(out, size) = a * vector(x, size) + b * vector(y, size);

@@ -135,9 +135,9 @@ struct DetectorMemory {
   std::uint8_t* labels = nullptr;
   ChannelRecord* records = nullptr;
   float* scale = nullptr;
-  // Three uses share the region that follows the scale. Tests: `gains`, `pattern` and `diagonal`, four vectors that follow one another, and
-  // `narrow`. Clustering: `wide`, which then gives way to a point per channel from gains[0] on, and `eigenvectors`. And
-  // the optional split.
+  // Three uses share the region that follows the scale. Tests: `gains`, `pattern` and `diagonal`, four vectors that
+  // follow one another, and `narrow`. Clustering: `wide`, which then gives way to a point per channel from gains[0] on,
+  // and `eigenvectors`. And the optional split.
   float* gains[2] = {};
   float* pattern = nullptr;
   float* diagonal = nullptr;
