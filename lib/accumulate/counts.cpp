@@ -144,12 +144,12 @@ bool CountAccumulator::update(Budget& budget) {
     begin_piece();
     for (cursor_ = 0; cursor_ < channels; cursor_ += kTallyChannels) {
       tally_piece();
-      BITFLOCK_SPEND(kTallyChannels * (70 + 40 * words_of(piece_)));
+      BITFLOCK_SPEND(kTallyChannels * (128 + 2 * piece_));
     }
   }
   for (cursor_ = 0; cursor_ < words_of(channels); ++cursor_) {
     close_group(cursor_);
-    BITFLOCK_SPEND(400 + 128 * words);
+    BITFLOCK_SPEND(detail::kTransposeCost * words);
   }
   for (cursor_ = 0; cursor_ < channels; cursor_ += in_effect(kernel_).tile_rows) {
     in_effect(kernel_).add_differences({batch_, batch_, triangle_ + triangle_size(cursor_), cursor_,

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "accumulate/history.hpp"
+#include "support/scalar.hpp"
 
 namespace bitflock::detail {
 namespace {
@@ -95,7 +96,7 @@ float effective_samples(std::uint32_t weight, std::uint64_t squares) {
 float lag_correlation(float changes, std::uint32_t pairs, float variance, float samples) {
   if (pairs == 0 || samples <= 1) return 0;
   const float unbiased = variance * samples / (samples - 1);
-  return std::max(1 - changes / (2 * static_cast<float>(pairs) * unbiased), -1.0F);
+  return larger(1 - changes / (2 * static_cast<float>(pairs) * unbiased), -1);
 }
 
 }  // namespace bitflock::detail

@@ -80,7 +80,7 @@ bool cluster(Scene& scene) {
   BITFLOCK_BEGIN(scene.resume);
   std::memset(centre(scene, 0), 0, DetectorMemory::table_bytes(scene.groups));
   state.best_cost = 3e38F;
-  state.best_seed = state.draws = Random::mix(scene.config.seed);
+  state.draws = Random::mix(scene.config.seed);
   if (!kMicrocontroller) scene.skipped = scene.size() / kSample & ~1U;
   for (state.attempts = 8 + 2 * scene.groups;; --state.attempts) {
     // The last attempt repeats the best.

@@ -33,7 +33,7 @@ void measure(Scene& scene, std::uint32_t channel) {
     if (signals) {
       // The margin against being an inverted member of the other group. Between opposed groups it says nothing.
       const float upright = standard_errors(own.score + other.score, apart + together);
-      if (scene.signs != nullptr) margin = smaller(margin, upright);
+      if (scene.signs != nullptr && upright < margin) margin = upright;
       standing.upright = smaller(standing.upright, upright - 8 * smaller(together / apart, 0));
     }
     own.with[other.index].separation += margin;

@@ -39,7 +39,6 @@ inline void scatter_plainly(const std::uint8_t* samples, std::uint32_t count, st
 
 inline void scatter_words(const std::uint8_t* samples, std::uint32_t count, std::uint32_t bytes, BitPlane plane,
                           std::uint32_t first) {
-  if constexpr (kCompact) return scatter_plainly(samples, count, bytes, plane, first);
   // Runs of samples stay in the cache while each group takes its word from them.
   const std::uint32_t longest = kMicrocontroller ? count : 64;
   for (std::uint32_t run = 0; count > 0; count -= run, first += run, samples += run * bytes) {
@@ -179,7 +178,7 @@ inline void tally_plainly(const TallyJob& job) {
 
 template <class Isa>
 void tally(const TallyJob& job) {
-  if (kCompact || job.mask != ~0U) return tally_words<Isa, true>(job);
+  if (job.mask != ~0U) return tally_words<Isa, true>(job);
   tally_words<Isa, false>(job);
 }
 

@@ -15,8 +15,8 @@ namespace bitflock::kernels {
 
 using detail::BitPlane;
 
-// Firmware built for size has only the plain kernel, unless it has Helium.
-#if defined(__OPTIMIZE_SIZE__) && !defined(__ARM_FEATURE_MVE)
+// Firmware built for size has only the plain kernel.
+#if defined(__OPTIMIZE_SIZE__)
 inline constexpr bool kOneKernel = kMicrocontroller;
 #else
 inline constexpr bool kOneKernel = false;

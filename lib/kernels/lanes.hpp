@@ -13,13 +13,6 @@
 namespace bitflock::kernels {
 namespace {
 
-// A build for size leaves out the variants of a loop that only make it faster.
-#if defined(__OPTIMIZE_SIZE__)
-inline constexpr bool kCompact = true;
-#else
-inline constexpr bool kCompact = false;
-#endif
-
 template <class T, std::uint32_t width>
 struct VectorOf {
   typedef T Type __attribute__((vector_size(width * sizeof(T))));
