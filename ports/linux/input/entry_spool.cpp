@@ -22,10 +22,10 @@ constexpr std::uint64_t kLineUnit = std::uint64_t{kMaxChannels} << kChannelShift
 
 void EntrySpool::add(const Entry& entry) {
   const bool new_key = entry.key != last_key_;
-  const std::uint64_t one = entry.value == 1 ? kOne : 0;
-  const bool other_value = entry.value != static_cast<double>(one / kOne);
-  block_.push_back(entry.line * kLineUnit | entry.channel << kChannelShift | one | (other_value ? kValueFollows : 0) |
-                   (new_key ? kKeyFollows : 0));
+  const int bit = entry.value == 1 ? 1 : 0;
+  const bool other_value = entry.value != bit;
+  block_.push_back(entry.line * kLineUnit | entry.channel << kChannelShift | (bit != 0 ? kOne : 0) |
+                   (other_value ? kValueFollows : 0) | (new_key ? kKeyFollows : 0));
   if (new_key) block_.push_back(bit_cast<std::uint64_t>(entry.key));
   if (other_value) block_.push_back(bit_cast<std::uint64_t>(entry.value));
   if (entry.key < last_key_) sorted_ = false;
@@ -54,7 +54,8 @@ void EntrySpool::for_each(const std::function<void(const Entry&)>& take) {
       entry.line = head / kLineUnit;
       entry.channel = static_cast<std::uint32_t>(head % kLineUnit >> kChannelShift);
       if ((head & kKeyFollows) != 0) entry.key = bit_cast<double>(*word++);
-      entry.value = (head & kValueFollows) != 0 ? bit_cast<double>(*word++) : static_cast<int>((head & kOne) / kOne);
+      const int bit = (head & kOne) != 0 ? 1 : 0;
+      entry.value = (head & kValueFollows) != 0 ? bit_cast<double>(*word++) : bit;
       take(entry);
     }
   }
