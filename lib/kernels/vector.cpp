@@ -29,13 +29,11 @@ template <std::uint32_t kChunk, class Part>
 
 constexpr std::uint32_t kDenseChunk = 2048;
 
-// Scattered reads of a long x miss the cache, so each entry also asks for the one `ahead` places on.
 template <bool kWeighted>
 [[gnu::always_inline]] inline float sparse_dot(const float* values, const std::uint32_t* columns, std::uint32_t entries,
-                                               const float* x, std::size_t ahead) {
+                                               const float* x) {
   return sum_in_chunks<512>(entries, [=](std::size_t at, std::uint32_t count) {
     const auto term = [=](std::size_t entry) {
-      if (!kMicrocontroller) __builtin_prefetch(x + columns[entry + ahead]);
       return kWeighted ? values[entry] * x[columns[entry]] : x[columns[entry]];
     };
     const std::size_t end = at + count;
@@ -130,17 +128,26 @@ void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
 
 float dot(const Row& row, const float* x) {
   if (row.columns == nullptr) return dot(row.values, x, row.count);
-  return sparse_dot<true>(row.values, row.columns, row.count, x, 0);
+  return sparse_dot<true>(row.values, row.columns, row.count, x);
 }
 
-[[gnu::flatten]] void sparse_product(const Row& entries, const std::uint32_t* offsets, std::uint32_t first,
-                                     std::uint32_t last, const float* x, float* y) {
-  constexpr std::uint32_t kAhead = 32;
+[[gnu::flatten]] void sparse_product(const Row& entries, const std::uint32_t* offsets, std::uint32_t size,
+                                     std::uint32_t first, std::uint32_t last, const float* x, float* y) {
+  // Scattered reads of a long x miss the cache. They are asked for ahead, in bursts that ignore where rows end.
+  constexpr std::size_t kCachedSize = 1 << 17, kAhead = 48, kBurst = 16, kLongRow = 256;
   const Row all = entries;
+  const std::size_t limit = !kMicrocontroller && size > kCachedSize && all.count > kBurst ? all.count - kBurst : 0;
+  std::size_t asked = offsets[first] + kAhead;
   for (std::size_t i = first; i < last; ++i) {
-    const std::uint32_t begin = offsets[i], end = offsets[i + 1], ahead = std::min(kAhead, all.count - end);
-    y[i] = all.values != nullptr ? sparse_dot<true>(all.values + begin, all.columns + begin, end - begin, x, ahead)
-                                 : sparse_dot<false>(nullptr, all.columns + begin, end - begin, x, ahead);
+    const std::uint32_t begin = offsets[i], end = offsets[i + 1];
+    if (end - begin > kLongRow) asked = end;
+    for (; asked < std::min<std::size_t>(end + kAhead, limit); asked += kBurst) {
+#pragma GCC unroll 16
+      for (std::size_t entry = asked; entry < asked + kBurst; ++entry) __builtin_prefetch(x + all.columns[entry]);
+      __builtin_prefetch(all.columns + std::min(asked + 16 * kBurst, limit), 0, 0);
+    }
+    y[i] = all.values != nullptr ? sparse_dot<true>(all.values + begin, all.columns + begin, end - begin, x)
+                                 : sparse_dot<false>(nullptr, all.columns + begin, end - begin, x);
   }
 }
 

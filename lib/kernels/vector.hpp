@@ -34,9 +34,9 @@ inline float sum_abs(const Row& row) { return sum_abs(row.values, row.count); }
 // The row's entry in `column`; 0 if it has none. Null values count as ones.
 float entry(const Row& row, std::uint32_t column);
 
-// Rows [first, last) of y = A x, where `offsets` cuts `entries` into rows. Null values count as ones.
-void sparse_product(const Row& entries, const std::uint32_t* offsets, std::uint32_t first, std::uint32_t last,
-                    const float* x, float* y);
+// Rows [first, last) of y = A x, where `offsets` cuts `entries` into `size` rows. Null values count as ones.
+void sparse_product(const Row& entries, const std::uint32_t* offsets, std::uint32_t size, std::uint32_t first,
+                    std::uint32_t last, const float* x, float* y);
 
 // Rows that symmetric_product() takes together.
 inline constexpr std::uint32_t kProductPanel = kMicrocontroller ? 4 : 8;

@@ -19,7 +19,7 @@ std::uint32_t SparseMatrix::multiply(const float* x, float* y, std::uint32_t cur
   while (cursor < size_) {
     const std::uint32_t first = cursor;
     cursor = budget.unlimited() ? size_ : first + 1;
-    kernels::sparse_product({values_, columns_, offsets_[size_]}, offsets_, first, cursor, x, y);
+    kernels::sparse_product({values_, columns_, offsets_[size_]}, offsets_, size_, first, cursor, x, y);
     if (budget.exhaust(2 * kernels::pass_cost(offsets_[cursor] - offsets_[first]))) break;
   }
   return cursor < size_ ? cursor : 0;
