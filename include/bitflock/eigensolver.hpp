@@ -69,9 +69,10 @@ class EigenSolver {
   // in_progress, then ok, not_converged (max_iterations reached) or not_finite (a product was).
   Status status() const { return status_; }
   float value(std::uint32_t index) const { return pairs_[index].value / unit_; }
-  float residual(std::uint32_t index) const { return pairs_[index].residual / unit_; }  // |A x - value x|
+  // |A x - value x| when last measured. The vector may have moved a little since.
+  float residual(std::uint32_t index) const { return pairs_[index].residual / unit_; }
   std::uint32_t iterations() const { return iterations_; }
-  std::uint32_t products() const { return products_; }  // Counted in single vectors.
+  std::uint32_t products() const { return products_; }
 
  private:
   float dot(const float* x, const float* y) const;
@@ -83,11 +84,15 @@ class EigenSolver {
   void aim();
   bool finished();
   void step();
+  void end();
+  bool search_alone(Budget& budget);
+  void coast();
 
   ResumePoint resume_ = 0;
   Status status_ = Status::not_initialised;
   bool repeated_ = false;  // This pass of Gram-Schmidt is the second.
   bool busy_ = false;      // Some vector was unfinished in this iteration.
+  bool alone_ = false;     // search_alone() has taken over.
   std::uint32_t size_ = 0, cursor_ = 0;
   std::uint32_t iterations_ = 0, products_ = 0;
   const Product* matrix_ = nullptr;

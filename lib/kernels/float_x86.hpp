@@ -3,6 +3,8 @@
 // The x86 float kernels, written once over a register type. Include it inside a target region, after <immintrin.h> and
 // kernels/float_set.hpp.
 
+#include "kernels/float_eigen_step.hpp"
+#include "kernels/float_places.hpp"
 #include "kernels/lanes_x86.hpp"
 #include "kernels/sdp_x86.hpp"
 
@@ -10,34 +12,12 @@ namespace bitflock::kernels {
 namespace {
 
 template <class Lanes>
-struct Vectors {
+struct Vectors : Places<Lanes> {
   using Floats = typename Lanes::Floats;
+  using Places<Lanes>::each;
+  using typename Places<Lanes>::Part;
+  using typename Places<Lanes>::Whole;
   static constexpr std::size_t kCount = Lanes::kCount, kSmallProduct = 64;
-
-  // A place in a vector: a whole register, or the part of one that is left at the end.
-  struct Whole {
-    std::size_t at;
-    static Whole within(std::size_t start, std::size_t /*size*/) { return {start}; }
-    Floats load(const float* x) const { return Lanes::load(x + at); }
-    void store(float* x, Floats value) const { Lanes::store(x + at, value); }
-  };
-  struct Part {
-    std::size_t at;
-    std::uint32_t count;
-    static Part within(std::size_t start, std::size_t size) {
-      start = std::min(start, size);
-      return {start, static_cast<std::uint32_t>(std::min(size - start, kCount))};
-    }
-    Floats load(const float* x) const { return Lanes::load(x + at, count); }
-    void store(float* x, Floats value) const { Lanes::store(x + at, value, count); }
-  };
-
-  template <class Step>
-  static void each(std::uint32_t size, Step step) {
-    std::size_t at = 0;
-    for (; at + kCount <= size; at += kCount) step(Whole{at});
-    if (at < size) step(Part::within(at, size));
-  }
 
   template <class Step>
   [[gnu::always_inline]] static float add_up(std::uint32_t size, Step step) {
@@ -95,12 +75,23 @@ struct Vectors {
       if (first != 0) sums[r] = places[r].load(y);
     }
     // Each panel has sums of its own, so that their latencies overlap.
-    for (std::size_t i = first; i < last;) {
+    for (std::size_t i = first; i < last; i += kProductPanel) {
       Floats panel[kRegisters] = {};
-      for (const std::size_t end = std::min<std::size_t>(i + kProductPanel, last); i < end; ++i) {
+      const auto add_row = [&](std::size_t row, Floats weight) {
 #pragma GCC unroll 8
         for (std::size_t r = 0; r < kRegisters; ++r)
-          panel[r] = Lanes::multiply_add(Lanes::all(x[i]), places[r].load(matrix + i * stride), panel[r]);
+          panel[r] = Lanes::multiply_add(weight, places[r].load(matrix + row * stride), panel[r]);
+      };
+      if (i + kProductPanel <= last) {
+#pragma GCC unroll 2
+        for (std::size_t half = 0; half < kProductPanel; half += 4) {
+          Floats weights[4];
+          Lanes::spread_four(x + i + half, weights);  // Loads are the limit.
+#pragma GCC unroll 4
+          for (std::size_t row = 0; row < 4; ++row) add_row(i + half + row, weights[row]);
+        }
+      } else {
+        for (std::size_t row = i; row < last; ++row) add_row(row, Lanes::all(x[row]));
       }
 #pragma GCC unroll 8
       for (std::size_t r = 0; r < kRegisters; ++r) sums[r] += panel[r];
@@ -120,8 +111,7 @@ struct Vectors {
       output[r] = Lanes::load(y + r * kCount);
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < 8; ++i) {
-        Floats entries = Lanes::load(panel + i * stride + r * kCount);
-        asm("" : "+v"(entries));  // Or the compiler loads them twice.
+        const Floats entries = held(Lanes::load(panel + i * stride + r * kCount));
         sums[i] = Lanes::multiply_add(entries, input, sums[i]);
         output[r] = Lanes::multiply_add(entries, own[i], output[r]);
       }
@@ -183,7 +173,8 @@ constexpr FloatSet float_set() {
           Set::rotate,
           Set::symmetric_product,
           sweep_any_rank<Lanes>,
-          factor_tile_with<FactorColumn<Lanes>, kFactorGroup>};
+          factor_tile_with<FactorColumn<Lanes>, kFactorGroup>,
+          EigenStepper<Lanes>::step};
 }
 
 }  // namespace

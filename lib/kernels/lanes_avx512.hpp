@@ -20,6 +20,13 @@ struct Lanes16 {
   static Doubles multiply_subtract(Doubles a, Doubles b, Doubles c) { return _mm512_fnmadd_pd(a, b, c); }
   static Floats magnitude(Floats x) { return _mm512_abs_ps(x); }
   static __m256 fold(Floats x) { return _mm512_extractf32x8_ps(x, 0) + _mm512_extractf32x8_ps(x, 1); }
+  static void spread_four(const float* from, Floats (&to)[4]) {
+    const Floats four = _mm512_maskz_broadcast_f32x4(0xFFFF, _mm_loadu_ps(from));
+    to[0] = _mm512_shuffle_ps(four, four, 0x00);
+    to[1] = _mm512_shuffle_ps(four, four, 0x55);
+    to[2] = _mm512_shuffle_ps(four, four, 0xAA);
+    to[3] = _mm512_shuffle_ps(four, four, 0xFF);
+  }
 
   static __mmask16 mask(std::uint32_t count) { return static_cast<__mmask16>((1U << count) - 1); }
   static Floats load(const float* from, std::uint32_t count) { return _mm512_maskz_loadu_ps(mask(count), from); }

@@ -1,11 +1,11 @@
 #include "bitflock/eigensolver.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "kernels/eigen_step.hpp"
+#include "kernels/float_set.hpp"
 #include "kernels/vector.hpp"
-#include "solvers/rotation.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
 
@@ -16,8 +16,6 @@ namespace {
 constexpr float kResidualRounding = 0x1p-22F;
 // An eigenvalue that gains less than this share of the spectrum's width stands still.
 constexpr float kStillGain = 5e-4F;
-// Powell's restart: momentum jams a search once successive residuals overlap by more than this.
-constexpr float kMostOverlap = 0.125F;
 
 }  // namespace
 
@@ -42,6 +40,7 @@ Status EigenSolver::start(const Product& matrix, const Block& vectors, const Wor
 
   resume_ = 0;
   status_ = Status::in_progress;
+  if (BITFLOCK_X86) alone_ = false;
   size_ = size;
   matrix_ = &matrix;
   iterations_ = products_ = cursor_ = 0;
@@ -62,6 +61,7 @@ Status EigenSolver::solve() {
 // made orthogonal to the pairs before it, and multiplied.
 bool EigenSolver::run(Budget& budget) {
   if (status_ != Status::in_progress) return true;
+  if (BITFLOCK_X86 && alone_) return search_alone(budget);
   const std::uint32_t cost = 4 * kernels::pass_cost(size_);
   BITFLOCK_BEGIN(resume_);
   for (;; ++iterations_) {
@@ -105,10 +105,20 @@ bool EigenSolver::run(Budget& budget) {
       if (target_ == search_) step();
     }
     if (!busy_ || iterations_ > settings_.max_iterations) break;
+    if (kernels::best_eigen_step() != nullptr && search_ == pairs_ + 1 && unit_ == 1) {
+      alone_ = true;
+      resume_ = 0;
+      return search_alone(budget);
+    }
   }
-  --iterations_;
-  status_ = busy_ ? Status::not_converged : Status::ok;
+  end();
   BITFLOCK_END;
+}
+
+void EigenSolver::end() {
+  --iterations_;
+  if (!kMicrocontroller && search_ == pairs_ + 1 && products_ > 1) coast();
+  status_ = busy_ ? Status::not_converged : Status::ok;
 }
 
 float EigenSolver::dot(const float* x, const float* y) const { return kernels::dot(x, y, size_); }
@@ -129,7 +139,7 @@ bool EigenSolver::normalise() {
   if (left > 1e-36F && left < 1e36F) {
     kernels::scale(vector, 1 / square_root(left), vector, size_);
     // After heavy cancellation the remainder is not orthogonal yet. A second pass mends that, or shows it to be noise.
-    if (4 * left > removed_) return true;
+    if (kernels::stands_clear(left, removed_)) return true;
     repeated_ = !repeated_;
     if (repeated_) return false;
   }
@@ -156,13 +166,13 @@ bool EigenSolver::multiply(Budget& budget) {
 
 float EigenSolver::evaluate(Pair& pair) {
   const float value = pair.value = dot(pair.vector, pair.image);
-  if (value < lowest_) lowest_ = value;
+  lowest_ = smaller(lowest_, value);
   return value;
 }
 
 // Turns two pairs into the eigenvectors within their plane, in order. Returns the tangent of the angle.
 float EigenSolver::rotate(Pair& upper, Pair& lower) const {
-  const auto [cosine, sine] = detail::diagonalise(upper.value, lower.value, dot(upper.vector, lower.image));
+  const auto [cosine, sine] = kernels::diagonalise(upper.value, lower.value, dot(upper.image, lower.vector));
   if (kMicrocontroller || sine != 0) {
     kernels::rotate(upper.vector, lower.vector, cosine, sine, size_);
     kernels::rotate(upper.image, lower.image, cosine, sine, size_);
@@ -170,13 +180,13 @@ float EigenSolver::rotate(Pair& upper, Pair& lower) const {
   return sine / cosine;
 }
 
-// Measures the current pair's residual, and adds its momentum to give the search direction.
+// Measures the current pair, and forms its search direction.
 void EigenSolver::aim() {
   Pair& pair = *current_;
   float* gradient = search_->image;
   kernels::combine(gradient, -evaluate(pair), pair.vector, 1, pair.image, size_);
   const float squared = dot(gradient, gradient);
-  const bool conjugate = std::fabs(pair.foreseen - squared) < kMostOverlap * squared;
+  const bool conjugate = kernels::still_conjugate(pair.foreseen, squared);
   pair.foreseen = 0;
   pair.residual = square_root(squared);
   float* direction = search_->vector = pair.image + stride_for(size_);
@@ -191,13 +201,13 @@ bool EigenSolver::finished() {
   Pair& pair = *current_;
   const float value = pair.value, residual = pair.residual, size = std::fabs(value), spread = value - lowest_;
   // A very negative eigenvalue widens the spectrum, and slows progress by the root of that. Patience grows alike.
-  const float width = std::min(2 * size, spread);
+  const float width = smaller(2 * size, spread);
   pair.idle = std::fabs(value - pair.last_value) < kStillGain * width ? pair.idle + 1 : 1;
   pair.last_value = value;
   const std::uint32_t patience = settings_.patience;
   if (patience != 0 && width * square(pair.idle) > spread * square(static_cast<float>(patience))) return true;
   // Directions alone can overstate the gap, when they have met only such an eigenvalue so far.
-  if (iterations_ > 1 && residual <= settings_.tolerance * std::min(size, value - unwanted_)) return true;
+  if (iterations_ > 1 && residual <= settings_.tolerance * smaller(size, value - unwanted_)) return true;
   // Rotations add a little rounding with each iteration.
   const float top = pairs_->value, norm = std::fabs(top) + std::fabs(lowest_);
   return residual <= kResidualRounding * (norm + static_cast<float>(iterations_) * size) ||
@@ -211,7 +221,47 @@ void EigenSolver::step() {
   const float pull = dot(pair.image, search.image);
   pair.foreseen = tangent * pull;
   pair.momentum = pull / (pair.value - search.value);
-  if (search.value > unwanted_) unwanted_ = search.value;
+  unwanted_ = larger(unwanted_, search.value);
+}
+
+// run() from iteration 1 on, for a single vector, with one kernel between products.
+[[gnu::flatten]] bool EigenSolver::search_alone(Budget& budget) {
+  Pair &pair = *pairs_, &search = *search_;
+  BITFLOCK_BEGIN(resume_);
+  current_ = &pair;
+  target_ = &search;
+  aim();
+  for (iterations_ = 1;; ++iterations_) {
+    busy_ = !finished();
+    if (!busy_ || iterations_ > settings_.max_iterations) break;
+    BITFLOCK_AWAIT(multiply(budget));
+    BITFLOCK_SPEND(12 * kernels::pass_cost(size_));
+    const kernels::EigenStep step =
+        kernels::best_eigen_step()({pair.vector, pair.image, search.vector, search.image}, size_);
+    if (!step.taken) {  // The residual is rounding, or the product was not finite.
+      status_ = std::isfinite(step.direction_value) ? Status::ok : Status::not_finite;
+      return true;
+    }
+    pair.value = step.value;
+    pair.residual = square_root(step.squared_residual);
+    search.value = step.direction_value;
+    lowest_ = smaller(lowest_, search.value);
+    unwanted_ = larger(unwanted_, search.value);
+  }
+  end();
+  BITFLOCK_END;
+}
+
+// A last step for a single vector, which needs no product: it takes the new direction to have the last one's value.
+// Near the answer that gains about as much as a real step, and it is too short to break the tolerance otherwise.
+void EigenSolver::coast() {
+  const Pair &pair = *pairs_, &search = *search_;
+  const float distance = pair.value - search.value;
+  if (!(pair.residual < settings_.tolerance * distance)) return;
+  const float squared = dot(search.vector, search.vector), overlap = dot(search.vector, pair.vector);
+  const float stride = square(pair.residual) / (squared * distance);
+  const float shrink = 1 / square_root(1 + stride * (2 * overlap + stride * squared));
+  if (std::isfinite(shrink)) kernels::combine(pair.vector, shrink, pair.vector, shrink * stride, search.vector, size_);
 }
 
 }  // namespace bitflock
