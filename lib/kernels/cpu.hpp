@@ -33,6 +33,8 @@ inline bool has_avx512() {
 
 inline bool has_avx512_popcount() { return has_avx512() && __builtin_cpu_supports("avx512vpopcntdq"); }
 
+inline bool has_avx512_vnni() { return has_avx512() && __builtin_cpu_supports("avx512vnni"); }
+
 }  // namespace bitflock::cpu
 
 #else

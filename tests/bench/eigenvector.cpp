@@ -5,6 +5,7 @@
 
 #include "bench.hpp"
 #include "bitflock/eigensolver.hpp"
+#include "bitflock/rounded_matrix.hpp"
 #include "instances.hpp"
 #include "support/stage.hpp"
 
@@ -50,20 +51,29 @@ void time_solver(benchmark::State& state, const Problem& problem, Solve solve) {
   state.SkipWithError("missed the answer");
 }
 
-void ours(benchmark::State& state, const Problem& problem) {
-  const DenseMatrix matrix = test::view(problem.matrix);
-  test::Stage<EigenSolver> solver(matrix.size(), 1U);
+enum class Form { floats, rounded, copied_each_time };
+
+void ours(benchmark::State& state, const Problem& problem, Form form) {
+  const DenseMatrix dense = test::view(problem.matrix);
+  const std::uint32_t size = dense.size();
+  test::Stage<EigenSolver> solver(size, 1U);
+  const test::Carved<RoundedMatrix> room(size);
+  RoundedMatrix rounded;
+  (void)rounded.init(dense, room.workspace);
+  const Product& matrix = form == Form::floats ? static_cast<const Product&>(dense) : rounded;
   time_solver(state, problem, [&](float tolerance, Eigen::VectorXf& vector) {
+    if (form == Form::copied_each_time) (void)rounded.init(dense, room.workspace);
     EigenSettings settings;
     settings.tolerance = tolerance;
     settings.warm = true;
     vector = problem.start;
-    (void)solver.start(matrix, {vector.data(), 1, matrix.size()}, solver.workspace, settings);
+    (void)solver.start(matrix, {vector.data(), 1, size}, solver.workspace, settings);
     (void)solver.solve();
   });
-  const double entries = solver.products() * std::pow(matrix.size(), 2);
+  const double entries = solver.products() * std::pow(size, 2);
   state.counters["products"] = solver.products();
-  if (matrix.size() < 1024) {
+  if (form != Form::floats) return;
+  if (size < 1024) {
     uses(state, "float multiply-adds", entries);
   } else {
     uses(state, "bytes from L3", entries / 2 * sizeof(float));
@@ -109,10 +119,14 @@ void spectra(benchmark::State& state, const Problem& problem) {
 
 void add_contest(const std::string& work, const Planted& planted, const Lazy<Problem>& for_us,
                  const Lazy<Problem>& for_peers, double goal) {
-  add(work, planted.name(), "bitflock", [=](benchmark::State& state) {
-    ours(state, for_us());
-    if (goal != 0) target(state, goal);
-  });
+  for (const auto& [name, form] : {std::pair{"bitflock, floats", Form::floats},
+                                   {"bitflock, 16 bits", Form::rounded},
+                                   {"bitflock, 16 bits with the copy", Form::copied_each_time}}) {
+    add(work, planted.name(), name, [=, chosen = form](benchmark::State& state) {
+      ours(state, for_us(), chosen);
+      if (goal != 0) target(state, goal);
+    });
+  }
   for (const auto& [name, peer] : {std::pair{"Eigen power iteration", &power_iteration<false>},
                                    {"Eigen power iteration, one triangle", power_iteration<true>},
                                    {"Spectra", spectra}}) {

@@ -7,6 +7,7 @@
 #include "bench.hpp"
 #include "bitflock/eigensolver.hpp"
 #include "bitflock/random.hpp"
+#include "bitflock/rounded_matrix.hpp"
 #include "instances.hpp"
 #include "support/stage.hpp"
 
@@ -67,6 +68,13 @@ void add_dense(int size) {
   add(work, name, "bitflock", [=](benchmark::State& state) {
     our_product(state, test::view(matrix()));
     size < 512 ? uses(state, "float multiply-adds", size * size) : uses(state, "bytes from L3", 2 * size * size);
+  });
+  add(work, name, "bitflock, 16 bits", [=](benchmark::State& state) {
+    const DenseMatrix dense = test::view(matrix());
+    const test::Carved<RoundedMatrix> room(dense.size());
+    RoundedMatrix rounded;
+    (void)rounded.init(dense, room.workspace);
+    our_product(state, rounded);
   });
   add(work, name, "OpenBLAS ssymv", [=](benchmark::State& state) {
     time_product(state, size, [&, values = matrix().data()](Eigen::VectorXf& x, Eigen::VectorXf& y) {

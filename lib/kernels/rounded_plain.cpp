@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "kernels/rounded.hpp"
+
+namespace bitflock::kernels {
+namespace {
+
+struct PlainRounding {
+  static std::int32_t larger(std::int32_t bits, float x) {
+    return std::max(bits, __builtin_bit_cast(std::int32_t, x) & 0x7FFFFFFF);
+  }
+
+  static std::int16_t nearest(float x) {
+    return static_cast<std::int16_t>(__builtin_bit_cast(std::int32_t, x + kRoundingShift));
+  }
+
+  static std::size_t entry_at(std::size_t row, std::size_t column) {
+    return column / kRoundedSide * kRoundedTile + row / 2 * 2 * kRoundedSide + column % kRoundedSide * 2 + row % 2;
+  }
+
+  static std::size_t vector_at(std::size_t index) { return index / 4 * 8 + index % 4; }
+
+  static float round_panel(const FloatPanel& panel, float factor, std::int16_t* tiles) {
+    std::int32_t bits = kLeastMagnitudeBits;
+    for (std::uint32_t i = 0; i < kRoundedSide; ++i) {
+      for (std::uint32_t j = 0; j < panel.columns; ++j) {
+        const float entry = i < panel.height && j < panel.width ? panel.rows[i][j] : 0;
+        bits = larger(bits, entry);
+        tiles[entry_at(i, j)] = nearest(factor * entry);
+      }
+    }
+    return __builtin_bit_cast(float, bits);
+  }
+
+  static float round_vector(const float* x, std::uint32_t size, std::int16_t* vector) {
+    std::int32_t bits = kLeastMagnitudeBits;
+    for (std::uint32_t i = 0; i < size; ++i) bits = larger(bits, x[i]);
+    const auto largest = __builtin_bit_cast(float, bits);
+    for (std::uint32_t i = 0; i < detail::rounded_panels(size) * kRoundedSide; ++i) {
+      vector[vector_at(i)] = vector[vector_at(i) + 4] = nearest(i < size ? kRoundedVectorRange / largest * x[i] : 0);
+    }
+    return largest / kRoundedVectorRange;
+  }
+
+  static void multiply(const RoundedProduct& product, std::uint32_t first, std::uint32_t last) {
+    for (std::uint32_t panel = first; panel < last; ++panel) {
+      const std::int16_t* tiles = product.entries + detail::rounded_start(product.size, panel);
+      const std::uint32_t top = panel * kRoundedSide, end = std::min(top + kRoundedSide, product.size);
+      const float step = product.steps[panel] * product.vector_step;
+      float along[kRoundedSide] = {};
+      for (std::uint32_t j = 0; j < end; ++j) {
+        float across = 0;
+        for (std::uint32_t i = 0; i < kRoundedSide; ++i) {
+          const std::int32_t entry = tiles[entry_at(i, j)];
+          along[i] += static_cast<float>(entry * product.vector[vector_at(j)]);
+          across += static_cast<float>(entry * product.vector[vector_at(top + i)]);
+        }
+        if (j < top) product.image[j] += step * across;
+      }
+      for (std::uint32_t i = top; i < end; ++i) product.image[i] = step * along[i - top];
+    }
+  }
+};
+
+}  // namespace
+
+constexpr RoundedKernel kPlainRounded{PlainRounding::round_panel, PlainRounding::round_vector, PlainRounding::multiply};
+
+}  // namespace bitflock::kernels
