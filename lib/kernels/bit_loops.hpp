@@ -148,8 +148,9 @@ template <class Isa, bool masked>
     Isa isa;
     do {
       const Vector bits = load<kWidth>(word);
-      far = pinned(far + isa.count(pinned(bits ^ (bits << kFarLag) ^ (previous >> (32 - kFarLag))) & mask));
+      const Vector far_changes = pinned(bits ^ (bits << kFarLag) ^ (previous >> (32 - kFarLag)));
       near = pinned(near + isa.count(pinned(bits ^ (bits << 1) ^ (previous >> 31)) & mask));
+      far = pinned(far + isa.count(far_changes & mask));
       ones = pinned(ones + isa.count(bits & mask));
       previous = bits;
     } while ((word += 32) != end);

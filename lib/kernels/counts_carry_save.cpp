@@ -10,6 +10,12 @@
 #include <arm_acle.h>
 #endif
 
+#if defined(__thumb__) && !defined(__thumb2__) && defined(__ARMEL__)
+#define BITFLOCK_THUMB_1 1
+#else
+#define BITFLOCK_THUMB_1 0
+#endif
+
 namespace bitflock::kernels {
 namespace {
 
@@ -23,7 +29,11 @@ struct CarrySave : Swar<std::uint32_t> {
 #endif
   }
 
-  BITFLOCK_INLINE std::uint32_t count(std::uint32_t bits) const { return bytes(bits); }
+  BITFLOCK_INLINE std::uint32_t count(std::uint32_t bits) const {
+    if (!BITFLOCK_THUMB_1) return bytes(bits);
+    const std::uint32_t counts = nibbles(bits);
+    return pinned(counts + pinned(counts >> 4)) & low;
+  }
 
   BITFLOCK_INLINE static std::uint32_t total(std::uint32_t counts) {
 #if defined(__ARM_FEATURE_SIMD32)
@@ -48,12 +58,26 @@ struct SerialChunks {
   const std::uint32_t* other;
 
   BITFLOCK_INLINE Two<std::uint32_t> next() {
+#if BITFLOCK_THUMB_1
+    // Each of these loads is one instruction. Left to choose the registers, GCC runs out of them.
+    using Both [[gnu::may_alias]] = std::uint64_t;
+    register Both a asm("r0") = *reinterpret_cast<const Both*>(own);
+    own += 2;
+    asm volatile("" : "+l"(a), "+l"(own));
+    register Both b asm("r2") = *reinterpret_cast<const Both*>(other);
+    other += 2;
+    asm volatile("" : "+l"(b), "+l"(other));
+    a ^= b;
+    asm volatile("" : "+l"(a));
+    return {static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(a >> 32)};
+#else
     own += 2, other += 2;
     Two<std::uint32_t> a = {own[-2], own[-1]}, b = {other[-2], other[-1]};
 #if defined(__thumb2__)
     asm volatile("" : "+r"(a.first), "+r"(a.second), "+r"(b.first), "+r"(b.second));  // Lets the loads pair up.
 #endif
     return {pinned(a.first ^ b.first), pinned(a.second ^ b.second)};
+#endif
   }
 };
 
@@ -100,7 +124,7 @@ void encode_serially(std::uint32_t* group, std::uint32_t words) {
   const std::uint32_t* const end = strip.end;
   const std::uint32_t weight = strip.weight;
   do {
-    const Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
+    Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
     CarrySave isa;
     *out += isa.small_total(byte_counts(digits, isa)) * weight;
     chunks.own -= kChunkWords;
@@ -116,23 +140,29 @@ BITFLOCK_INLINE std::uint32_t full_adder(std::uint32_t& a, std::uint32_t b, std:
 
 // Three more adders leave five words to count for two chunks, in place of eight.
 [[gnu::noinline]] void add_two_chunks(const Strip& strip) {
-  constexpr std::uint32_t kToNext = 32 * kChunkWords - kChunkWords;
+  std::size_t to_next = sizeof(std::uint32_t) * (32 * kChunkWords - kChunkWords);
+  if (BITFLOCK_THUMB_1) to_next = pinned(to_next);  // One load, where building the constant takes three instructions.
+  const auto next_chunk = [=](const std::uint32_t* end) {
+    return pinned(reinterpret_cast<const std::uint32_t*>(reinterpret_cast<const char*>(end) + to_next));
+  };
   const std::uint32_t* const own = strip.own + kChunkWords * strip.lane;
   const std::uint32_t* other = strip.other;
   std::uint32_t* out = strip.out;
+  const std::uint32_t* const end = strip.end;
+  const std::uint32_t weight = strip.weight;
   do {
     SerialChunks chunks = {pinned(own), other};
-    const Digits<std::uint32_t> first = carry_save<std::uint32_t>(chunks);
+    Digits<std::uint32_t> first = carry_save<std::uint32_t>(chunks);
     other = chunks.other;
-    chunks = {pinned(chunks.own + kToNext), pinned(chunks.other + kToNext)};
+    chunks = {next_chunk(chunks.own), next_chunk(chunks.other)};
     Digits<std::uint32_t> digits = carry_save<std::uint32_t>(chunks);
     std::uint32_t carry = full_adder(digits.ones, first.ones, first.more_ones);
     carry = full_adder(digits.twos, first.twos, carry);
     carry = full_adder(digits.fours, first.fours, carry);
     CarrySave isa;
-    const std::uint32_t eights = isa.bytes(carry);
-    *out += isa.total(byte_counts(digits, isa) + 8 * eights) * strip.weight;
-  } while (++out != strip.end);
+    const std::uint32_t eights = isa.count(carry);
+    *out += isa.total(byte_counts(digits, isa) + 8 * eights) * weight;
+  } while (++out != end);
 }
 
 void add_short(const Strip& strip, std::uint32_t words) {
