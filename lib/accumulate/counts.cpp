@@ -224,7 +224,7 @@ ChannelSummary CountAccumulator::summary(std::uint32_t channel) const {
   result.kurtosis = 1 + square(result.skewness);
   for (std::uint32_t row = kNear; row <= kFar; ++row) {
     (row == kNear ? result.near_lag : result.far_lag) = detail::lag_correlation(
-        4 * static_cast<float>(tally(row)[channel]), timeline_.tallies[row], result.variance, result.samples);
+        static_cast<float>(tally(row)[channel]), timeline_.tallies[row], 0.25F * result.variance, result.samples);
   }
 
   // Rates of the rarer value keep their precision in a channel that is nearly always on.

@@ -21,6 +21,7 @@ float likelihood(const MarginSums& sums, float margin, float odd) {
 }
 
 void add_doubt(Scene& scene, std::uint32_t channel) {
+  scene.budget.spend(kOddsCost);
   const Standing& standing = standing_of(scene, channel);
   if (unrelated(scene, standing)) return;
   MarginSums& sums = scene.margins;
@@ -46,8 +47,7 @@ bool unrelated(const Scene& scene, const Standing& standing) {
 }
 
 // Such odds stay valid however often they are looked at.
-float odds(Scene& scene, float margin, float odd_channel) {
-  scene.budget.spend(1024);
+float odds(const Scene& scene, float margin, float odd_channel) {
   const MarginSums& sums = scene.margins;
   const float odd = odd_channel / (sums.channels * larger(sums.typical, 1));
   // Once the others are clear, the odd channel may also belong to no group at all.

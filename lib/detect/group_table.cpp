@@ -15,7 +15,6 @@ constexpr std::uint8_t kMaxRefiningSweeps = 16;
 constexpr float kSmallGroup = 3;
 
 Row sum_row(Scene& scene, std::uint32_t channel) {
-  scene.budget.spend(512 * scene.groups);
   const Row row = scene.read(channel);
   kernels::sum_by_label(row, scene.memory.labels, scene.memory.sums, scene.groups);
   return row;

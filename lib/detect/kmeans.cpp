@@ -45,7 +45,6 @@ void offer(Scene& scene, std::uint32_t channel) {
 }
 
 void assign(Scene& scene, std::uint32_t channel) {
-  scene.budget.spend(8 * scene.groups * scene.groups);
   std::uint32_t best = 0;
   float least = 8;  // Points lie within a unit sphere.
   for (std::uint32_t index = 0; index < scene.kmeans.count; ++index) {

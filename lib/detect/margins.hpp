@@ -27,9 +27,11 @@ inline Standing& standing_of(const Scene& scene, std::uint32_t channel) {
 // Whether a channel follows no group, although the others follow theirs very clearly. It adds nothing to the doubt.
 bool unrelated(const Scene& scene, const Standing& standing);
 
+inline constexpr std::uint32_t kOddsCost = 1024;
+
 // The posterior odds that a channel with this margin belongs elsewhere. `odd_channel` is the chance, before seeing
 // data, that some channel is far weaker than the spread of the others suggests.
-float odds(Scene& scene, float margin, float odd_channel);
+float odds(const Scene& scene, float margin, float odd_channel);
 
 // Sets the result's doubt from the chance that some channel is misplaced.
 void set_doubt(Scene& scene, float chance);

@@ -8,6 +8,7 @@ namespace {
 constexpr float kOddChannelInModel = 3e-5F;  // See odds().
 
 void add_odds(Scene& scene, std::uint32_t channel) {
+  scene.budget.spend(kOddsCost);
   const float margin = standing_of(scene, channel).margin;
   float* const doubts = scene.margins.doubts;
   doubts[scene.memory.labels[channel]] += odds(scene, margin, kOddChannelInModel);

@@ -32,7 +32,7 @@ void Scene::visit() {
   for (std::uint32_t channel = turn; channel < channels;) {
     if (in_group(channel, visited)) visitor(*this, channel);
     turn = channel += kMicrocontroller ? 1 : 1 + skipped;
-    if (budget.exhaust(32 * config.groups)) return;
+    if (budget.exhaust(16 * groups * groups + 64)) return;
   }
   visitor = nullptr;
   turn = 0;

@@ -27,7 +27,7 @@ constexpr Reason reason_of(std::uint8_t label) {
 inline constexpr ChannelRecord kNoRecord{0, label_for(Reason::absent), 0, 0, 0};
 
 // What reading a row and visiting its entries costs, for a Budget.
-constexpr std::uint32_t row_cost(const Row& row) { return 32 * row.count + 400; }
+constexpr std::uint32_t row_cost(const Row& row) { return 32 * row.count + 1024; }
 
 // How a solve stands to the accumulator.
 enum class Phase : std::uint8_t { detached, flushing, reading };
@@ -118,7 +118,7 @@ struct Scene : Progress {
 }  // namespace bitflock::detail
 
 // In a stage whose BITFLOCK_BEGIN takes scene.resume: pauses until `visitor` has been called for each channel of `who`.
-// A visitor that does much more than a few operations for each group charges the budget for it.
+// A visitor that does much more than a few operations for each pair of groups charges the budget for it.
 #define BITFLOCK_VISIT(visitor, who) BITFLOCK_VISIT_AT(visitor, who, __COUNTER__ + 1)
 #define BITFLOCK_VISIT_AT(visitor, who, label)   \
   do {                                           \

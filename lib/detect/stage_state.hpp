@@ -18,7 +18,7 @@ struct SurveySums {
 // reliabilities.
 struct TestSums {
   // Over the members.
-  float members, reliability, reliability_squared, most_samples;
+  float members, log_members, reliability, reliability_squared, most_samples;
   float outside;                   // Their correlations with the other channels.
   float own_total, outside_total;  // The fitted gains times the weighted own gains.
   float change;                    // In the latest sweep of the fit.
@@ -28,8 +28,7 @@ struct TestSums {
   float shared, own;               // The fitted signals' eigenvalues.
   float belief;                    // The share of them that is not noise.
   float residual_squared;
-  float chance_pair;  // A log-likelihood ratio that a channel's best pair seldom reaches by chance.
-  float pair;         // How far the channels' best pairs exceed that, added up.
+  float pair;  // How far the log-likelihood ratios of the channels' best pairs exceed chance, added up.
   // Means over the pattern's channels.
   float top_reliability, bursts;
   float most_swelling;  // Of the noise's variance.

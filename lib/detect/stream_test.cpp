@@ -153,7 +153,7 @@ void measure_row(Scene& scene, std::uint32_t channel, const Member& seen) {
   TestSums& sums = scene.test;
   sums.residual_squared += 2 * total * square(weights[channel]);
   if (scene.group == kEveryone && partner != channel) {
-    sums.pair += larger(pair_surprise(scene, seen, partner, row[partner]) - sums.chance_pair, 0);
+    sums.pair += larger(pair_surprise(scene, seen, partner, row[partner]) - (sums.log_members + kBeyondChance), 0);
   }
 }
 
@@ -178,7 +178,7 @@ void project(Scene& scene, std::uint32_t channel) {
   sums.most_swelling +=
       share * (seen.two_valued ? 1 + burstiness : (seen.kurtosis + 3) / 4) / unique(scene, seen.explained);
   // A Poisson quantile for the largest of all pairs' entries, whose steps are (kurtosis - 1) / root_independent high.
-  const float rarity = scene.surprise + 2 * (sums.chance_pair - kBeyondChance);
+  const float rarity = scene.surprise + 2 * sums.log_members;
   sums.coincidence += share * seen.reliability *
                       (square_root(2 * rarity) + 0.24F * rarity * (seen.kurtosis - 1) / seen.root_independent);
   measure_row(scene, channel, seen);
@@ -213,7 +213,7 @@ float weigh_pattern(Scene& scene, float top) {
     if (!material && !scene.named_model()) return 0;
     if (pattern > noise_edge(scene, root_inflation, kSuspicion)) scene.suspect = true;
   }
-  const float pair = sums.pair / (scene.surprise + sums.chance_pair + (1 - 2 * kBeyondChance) + sums.members / 20);
+  const float pair = sums.pair / (scene.surprise + sums.log_members + (1 - kBeyondChance) + sums.members / 20);
   return larger(pattern / scene.noise_edge, pair);
 }
 
@@ -225,7 +225,7 @@ bool test_stream(float members, Scene& scene) {
   BITFLOCK_BEGIN(scene.resume);
   sums = {};
   sums.members = members;
-  sums.chance_pair = logarithm(sums.members) + kBeyondChance;
+  sums.log_members = logarithm(members);
   std::memset(scene.memory.scale, 0,
               static_cast<std::size_t>(scene.memory.diagonal + scene.size() - scene.memory.scale) * sizeof(float));
   BITFLOCK_VISIT(weigh, kEveryone);

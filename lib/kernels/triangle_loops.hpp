@@ -2,6 +2,7 @@
 
 #include "kernels/count_kernel.hpp"
 #include "kernels/lanes.hpp"
+#include "kernels/vector.hpp"
 
 // The loops over a packed triangle of integers that the count kernels share.
 
@@ -64,9 +65,7 @@ BITFLOCK_INLINE float multiply_row(const std::int32_t* entry, const float* scale
 inline std::uint32_t multiply_plainly(const ProductJob& job, std::uint32_t row) {
   job.scaled[row] = job.x[row] * job.scales[row];
   job.sums[row] = multiply_row(job.triangle + detail::triangle_size(row), job.scaled, job.sums, row, 0);
-  if (++row == job.size) {
-    for (std::uint32_t index = 0; index < row; ++index) job.y[index] = job.sums[index] * job.scales[index];
-  }
+  if (++row == job.size) multiply_each(job.y, job.sums, job.scales, row);
   return row;
 }
 
