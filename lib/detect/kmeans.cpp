@@ -28,6 +28,7 @@ float* centre(const Scene& scene, std::uint32_t index) {
 
 float distance(const Scene& scene, std::uint32_t channel, std::uint32_t index) {
   const float *from = scene.point(channel), *to = centre(scene, index);
+  if (!kMicrocontroller && scene.dimensions >= 8) return kernels::squared_distance(from, to, scene.dimensions);
   float total = 0;
   for (std::uint32_t j = 0; j < scene.dimensions; ++j) total += square(from[j] - to[j]);
   return total;

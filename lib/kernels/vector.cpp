@@ -106,6 +106,10 @@ float sum_abs(const float* x, std::uint32_t size) {
       size, [=](std::uint32_t at, std::uint32_t count) { return BITFLOCK_BEST(sum_abs)(x + at, count); });
 }
 
+float squared_distance(const float* x, const float* y, std::uint32_t size) {
+  return (vector(x, size) - vector(y, size)).squaredNorm();
+}
+
 void fill(float* y, float value, std::uint32_t size) { std::fill_n(y, size, value); }
 
 void combine(float* out, float a, const float* x, float b, const float* y, std::uint32_t size) {

@@ -13,6 +13,7 @@ namespace bitflock::kernels {
 float dot(const float* x, const float* y, std::uint32_t size);
 float sum(const float* x, std::uint32_t size);
 float sum_abs(const float* x, std::uint32_t size);
+float squared_distance(const float* x, const float* y, std::uint32_t size);
 
 void fill(float* y, float value, std::uint32_t size);
 // out = a x + b y
