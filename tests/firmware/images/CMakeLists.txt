@@ -47,6 +47,19 @@ foreach(level O2 Os)
   add_dependencies(run_gates_${level} ${images})
 endforeach()
 
+# A build for size has a kernel of its own, so it is timed too, and must give the same counts.
+function(add_small_program name source support)
+  add_executable(${name} ${source})
+  bitflock_configure(${name})
+  bitflock_image(${name} ENLARGED)
+  target_link_libraries(${name} PRIVATE bitflock_small ${support})  # The first archive supplies every symbol.
+endfunction()
+add_small_program(measure_small ../measure/detection.cpp measure)
+target_compile_definitions(measure_small PRIVATE BUILT_FOR_SIZE)
+add_figures(measure_small measure.py ${emulator} $<TARGET_FILE:measure_small>)
+add_small_program(core_portable_small ../../core/portable/identical_test.cpp test_main)
+add_test(NAME core_portable_small COMMAND core_portable_small)
+
 if(BITFLOCK_QEMU_MACHINE STREQUAL "microbit")
   add_executable(smallest smallest.cpp)
   bitflock_configure(smallest)

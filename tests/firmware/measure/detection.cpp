@@ -73,7 +73,7 @@ void measure_sliced(const char* kind) {
 }
 
 // After measure_whole(): the next solve, on twice the samples.
-void measure_warm() {
+[[maybe_unused]] void measure_warm() {
   whole.draw();
   push(whole);
   report("warm_solve", "", whole.detector.config().channels,
@@ -84,6 +84,11 @@ void measure_warm() {
 }  // namespace
 
 int main() {
+#if defined(BUILT_FOR_SIZE)
+  measure_whole("_Os", {64});
+  measure_whole("_Os", {128});
+  measure_sliced("_Os");
+#else
   for (const std::uint32_t channels : {16U, 64U, 128U, 256U}) {
     measure_whole("", {channels});
     if (channels == 128) measure_sliced("");
@@ -96,5 +101,9 @@ int main() {
   measure_sliced("_real");
   measure_whole("_sdp", {128, 2, Input::binary, Method::sdp});
   measure_sliced("_sdp");
+  Config ising{128};
+  ising.model = Model::ising;
+  report("ram", "_ising", ising.channels, bytes_needed(ising));
+#endif
   return 0;
 }

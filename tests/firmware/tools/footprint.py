@@ -14,6 +14,7 @@ LINUX = {"aarch64": "AArch64", "armhf": "32-bit ARM"}
 CHANNELS = [16, 64, 128, 256]
 KINDS = [(f"p{channels}", str(channels)) for channels in CHANNELS]
 KINDS += [("batch32_p64", "64, `batch` 32"), ("real_p128", "128, real input"), ("sdp_p128", "128, SDP")]
+KINDS += [("Os_p64", "64, -Os"), ("Os_p128", "128, -Os")]
 
 # Instructions of the best CMSIS-DSP route, measured once; docs/footprint.md gives the method.
 CMSIS_DSP = {
@@ -83,9 +84,9 @@ class Tables:
         return self._by_core("Bytes", [(name, name.removeprefix("flash_in_")) for name in names])
 
     def ram(self) -> str:
-        return markdown(
-            ["Channels", "Bytes"], ([label, self._get("cortex-m4f", f"ram_{kind}")] for kind, label in KINDS)
-        )
+        kinds = [*KINDS, ("ising_p128", "128, `Model::ising`")]
+        rows = [[label, self._get("cortex-m4f", f"ram_{kind}")] for kind, label in kinds]
+        return markdown(["Channels", "Bytes"], (row for row in rows if "-Os" not in str(row[0])))
 
     def flash(self) -> str:
         images = {
