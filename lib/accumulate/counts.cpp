@@ -23,7 +23,7 @@ using kernels::in_effect;
 namespace {
 
 constexpr std::uint32_t kTallyChannels = kernels::kOneKernel ? 1 : kMicrocontroller ? 8 : 32;  // In one slice.
-constexpr std::uint32_t kHalvingRun = 1024;
+constexpr std::uint32_t kHalvingRun = kernels::kOneKernel ? 1 : 1024;
 
 // part / whole in units of 2^-32, for part <= whole < 2^31; just under 1 when they are equal.
 std::uint32_t fraction(std::uint32_t part, std::uint32_t whole) {
@@ -130,7 +130,7 @@ BITFLOCK_INLINE void CountAccumulator::close_group(std::uint32_t group) {
 bool CountAccumulator::update(Budget& budget) {
   if (pending_ == 0) return true;
   const std::uint32_t channels = settings_.channels, words = words_of(pending_);
-  const std::uint32_t entries = triangle_size(channels) + kTallies * tally_stride_;
+  const auto entries = static_cast<std::uint32_t>(tally(kTallies) - triangle_);
   BITFLOCK_BEGIN(resume_);
   room_ = 0;
   ++revision_;
@@ -160,9 +160,10 @@ bool CountAccumulator::update(Budget& budget) {
 
   if (timeline_.end_batch()) {
     for (cursor_ = 0; cursor_ < entries; cursor_ += kHalvingRun) {
-      std::for_each(triangle_ + cursor_, triangle_ + std::min(cursor_ + kHalvingRun, entries),
+      std::for_each(triangle_ + cursor_,
+                    triangle_ + (kHalvingRun == 1 ? cursor_ + 1 : std::min(cursor_ + kHalvingRun, entries)),
                     [](std::uint32_t& entry) { entry /= 2; });
-      BITFLOCK_SPEND(6 * kHalvingRun);
+      BITFLOCK_SPEND(6 * kHalvingRun + 20);
     }
   }
   open_batch();

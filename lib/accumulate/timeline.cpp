@@ -21,7 +21,7 @@ void Timeline::start(std::uint32_t samples_to_half) {
   segment_left = segment_unit(half_life);
   if (half_life == 0) return;
   // The total tends to 2.8 half-lives of the first epoch's weight, which this keeps below kWeightLimit.
-  while (half_life >> (14 + shift) != 0) ++shift;
+  for (std::uint32_t excess = half_life >> 14; excess != 0; excess /= 2) ++shift;
   for (std::uint32_t index = 0; epoch_left == 0; ++index) epoch_left = enter_epoch(index);
 }
 

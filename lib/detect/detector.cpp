@@ -58,9 +58,10 @@ Status Detector::init(const Config& config, const detail::Parts& parts, void* bu
 
 Status Detector::push(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present) {
   if (scene_ == nullptr) return Status::not_initialised;
-  if (scene_->accumulator == nullptr) return Status::wrong_input;
+  Accumulator* const accumulator = scene_->accumulator;
+  if (accumulator == nullptr) return Status::wrong_input;
   if (scene_->phase == Phase::flushing) finish_flush(*scene_);
-  return scene_->accumulator->push_bits(samples, count, present);
+  return accumulator->push_bits(samples, count, present);
 }
 
 Status Detector::push(const float* samples, std::size_t count, const std::uint8_t* present) {

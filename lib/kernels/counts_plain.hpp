@@ -14,11 +14,11 @@ inline void add_differences_plainly(const DifferenceJob& job) {
   const std::uint32_t* const own = job.rows.channel(job.first_row);
   for (std::uint32_t column = 0; column < job.first_row; ++column) {
     const std::uint32_t* const other = job.columns.channel(column);
-    std::uint32_t distance = 0;
-    for (std::uint32_t word = 32 * job.words; word != 0;) {
+    std::uint32_t distance = 0, word = 32 * job.words;
+    do {
       word -= 32;
-      distance += count_ones(own[word] ^ other[word]);
-    }
+      distance += count_ones_inline(own[word] ^ other[word]);
+    } while (word != 0);
     *out++ += job.weight * distance;
   }
 }

@@ -29,11 +29,14 @@ BITFLOCK_INLINE Vector byte_counts(Vector bits) {
   return Swar<Vector>{}.bytes(bits);
 }
 
-inline std::uint32_t count_ones(std::uint32_t bits) {
+// For the innermost loop. A build for size makes a call of count_ones().
+BITFLOCK_INLINE std::uint32_t count_ones_inline(std::uint32_t bits) {
   bits -= bits >> 1 & 0x55555555U;
   bits = (bits & 0x33333333U) + (bits >> 2 & 0x33333333U);
   return ((bits + (bits >> 4)) & 0x0F0F0F0FU) * 0x01010101U >> 24;
 }
+
+inline std::uint32_t count_ones(std::uint32_t bits) { return count_ones_inline(bits); }
 
 template <class Vector>
 BITFLOCK_INLINE Vector add_bytes(Vector bytes) {
