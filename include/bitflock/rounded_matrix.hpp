@@ -11,8 +11,8 @@ namespace kernels {
 struct RoundedKernel;
 }
 
-// A copy of a dense matrix in 16-bit integers. Past 64 rows it takes a quarter of the memory, and on x86 its products
-// are about twice as fast. One may be under way at a time.
+// A copy of a dense matrix in 16-bit integers. A large one takes a quarter of the memory. Its products are about twice
+// as fast with AVX-512 or AVX2, and slower without. One may be under way at a time.
 //
 // Entries are rounded in steps of at most 1/16,000 of the largest in their panel of 16 rows, and the vector in steps
 // of 1/11,585 of its largest. So a product keeps about four digits, unless a few entries dwarf the rest.
@@ -33,7 +33,7 @@ class RoundedMatrix final : public Product {
 
   constexpr RoundedMatrix() = default;
 
-  // Takes about as long as two products with `matrix`, which is not needed afterwards. The workspace is. Refuses no
+  // Costs two or three products with `matrix`, which is not needed afterwards. The workspace is. Refuses no
   // rows (no_data), and entries as DenseMatrix::init() does (not_finite). `kernel` is for tests; null picks the
   // fastest.
   Status init(const DenseMatrix& matrix, const Workspace& workspace, const kernels::RoundedKernel* kernel = nullptr);

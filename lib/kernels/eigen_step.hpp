@@ -47,8 +47,8 @@ struct EigenSearch {
 };
 
 struct EigenStep {
-  bool taken;             // Or else the direction lies along the vector, and only the next field is set.
-  float direction_value;  // The lower eigenvalue within the plane. Not finite if the direction's image is not.
+  bool taken;             // If not, the direction lies along the vector or its image is not finite.
+  float direction_value;  // The lower eigenvalue within the plane; d . A d if no step was taken.
   float value;
   float squared_residual;
 };

@@ -42,22 +42,40 @@ struct PlainRounding {
     return largest / kRoundedVectorRange;
   }
 
+  // Adds a tile times the vector's entries for its columns to `along`, and its transpose times `own` to `across`.
+  static void multiply_tile(const std::int16_t* tile, const std::int16_t* input, const std::int16_t* own, float* along,
+                            float* across) {
+    std::int16_t inputs[kRoundedSide];
+    for (std::uint32_t j = 0; j < kRoundedSide; ++j) inputs[j] = input[vector_at(j)];
+    for (std::uint32_t i = 0; i < kRoundedSide; i += 2, tile += 2 * kRoundedSide) {
+      const std::int16_t upper = own[vector_at(i)], lower = own[vector_at(i + 1)];
+      for (std::size_t j = 0; j < kRoundedSide; ++j)
+        across[j] += static_cast<float>(tile[2 * j] * upper + tile[2 * j + 1] * lower);
+      for (std::size_t first = 0; first < kRoundedSide; first += 8) {
+        std::int32_t upper_sum = 0, lower_sum = 0;
+        for (std::size_t j = first; j < first + 8; ++j) {
+          upper_sum += tile[2 * j] * inputs[j];
+          lower_sum += tile[2 * j + 1] * inputs[j];
+        }
+        along[i] += static_cast<float>(upper_sum);
+        along[i + 1] += static_cast<float>(lower_sum);
+      }
+    }
+  }
+
   static void multiply(const RoundedProduct& product, std::uint32_t first, std::uint32_t last) {
     for (std::uint32_t panel = first; panel < last; ++panel) {
-      const std::int16_t* tiles = product.entries + detail::rounded_start(product.size, panel);
-      const std::uint32_t top = panel * kRoundedSide, end = std::min(top + kRoundedSide, product.size);
+      const std::int16_t* tile = product.entries + detail::rounded_start(product.size, panel);
+      const std::uint32_t top = panel * kRoundedSide;
       const float step = product.steps[panel] * product.vector_step;
       float along[kRoundedSide] = {};
-      for (std::uint32_t j = 0; j < end; ++j) {
-        float across = 0;
-        for (std::uint32_t i = 0; i < kRoundedSide; ++i) {
-          const std::int32_t entry = tiles[entry_at(i, j)];
-          along[i] += static_cast<float>(entry * product.vector[vector_at(j)]);
-          across += static_cast<float>(entry * product.vector[vector_at(top + i)]);
-        }
-        if (j < top) product.image[j] += step * across;
+      for (std::uint32_t left = 0; left <= top; left += kRoundedSide, tile += kRoundedTile) {
+        float across[kRoundedSide] = {};
+        multiply_tile(tile, product.vector + vector_at(left), product.vector + vector_at(top), along, across);
+        for (std::uint32_t j = 0; left < top && j < kRoundedSide; ++j) product.image[left + j] += step * across[j];
       }
-      for (std::uint32_t i = top; i < end; ++i) product.image[i] = step * along[i - top];
+      for (std::uint32_t i = top; i < std::min(top + kRoundedSide, product.size); ++i)
+        product.image[i] = step * along[i - top];
     }
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 // The x86 kernels of rounded.hpp, written once over a register type. Include it inside a target region, after
-// <algorithm>, <immintrin.h> and kernels/rounded.hpp.
+// <immintrin.h> and kernels/rounded.hpp.
 
 #include "kernels/lanes_x86.hpp"
 
@@ -64,8 +64,8 @@ struct Rounding {
         const Floats upper = held(row(i)), lower = held(row(i + 1));
         upper_bits = larger(upper_bits, upper);
         lower_bits = larger(lower_bits, lower);
-        store(tiles + place_of(at) + i * kRoundedSide, (nearest(upper, factor) & 0xFFFF) | nearest(lower, factor)
-                                                                                               << 16);
+        const Ints low = nearest(upper, factor) & 0xFFFF, high = nearest(lower, factor) << 16;
+        store(tiles + place_of(at) + i * kRoundedSide, low | high);
       }
     };
     std::uint32_t at = 0;
@@ -116,6 +116,7 @@ struct Rounding {
     template <std::uint32_t kWidth, bool kAlong, class Across>
     [[gnu::always_inline]] void multiply(std::uint32_t at, Across across) {
       static_assert(2 * kWidth <= 8, "sums must not overflow");
+      // Turns four columns of two rows into two pairs of the upper row and two of the lower.
       const __m128i by_row = _mm_set_epi64x(0x0F0E0B0A07060302, 0x0D0C090805040100);
       const std::int16_t* first = tiles + place_of(at);
       Ints columns[kWidth];
@@ -130,6 +131,7 @@ struct Rounding {
           if (kAlong) entries = held(entries);
           columns[r] = pair % 4 == 0 ? Lanes::pair_products(entries, own[pair])
                                      : Lanes::add_pair_products(columns[r], entries, own[pair]);
+          // A sum takes eight products.
           if (pair == 3) totals[r] = __builtin_convertvector(columns[r], Floats);
           if (!kAlong) continue;
           const Ints turned = Lanes::shuffle_bytes(entries, by_row), input = load(vector + 2 * (at + column));
@@ -185,11 +187,11 @@ struct Rounding {
 
       // The diagonal tile is its own mirror image, so its columns give its rows.
       panel.template multiply<kRoundedSide / kCount, false>(top, [&](std::uint32_t column, Floats total) {
-        const std::uint32_t pair = (column - top) / 2;
-        if constexpr (kCount == 8)
-          total += panel.row_totals(pair);
-        else
+        if constexpr (kCount == 8) {
+          total += panel.row_totals((column - top) / 2);
+        } else {
           total += Lanes::join(panel.row_totals(0), panel.row_totals(4));
+        }
         store_within(image, column, product.size, total * panel.step);
       });
     }
