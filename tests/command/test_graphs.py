@@ -150,11 +150,12 @@ class Matrices(CommandTest):
         for text in (
             table(rows, ["name", *(name.upper().replace(" ", "\u00a0") for name in names)]),
             table([[*row[1:], row[0]] for row in rows], [*names, "name"]),
+            table(rows[::-1], ["", *names]),
             table(matrix, names),
         ):
             self.assert_same(self.detect(text), reference)
-        self.refused(table(rows[::-1], ["", *names]), 'line 2: row "node 24" faces column "node 1"')
-        self.refused(table(rows, ["", "nod 1", *names[1:]]), 'line 2: row "node 1" faces column "nod 1"')
+        self.refused(table(rows, ["", "nod 1", *names[1:]]), 'line 2: row "node 1" has no column')
+        self.refused(table([*rows[:-1], rows[0]], ["", *names]), 'line 25: row "node 1" has no column of its own')
         self.refused(table([[*row[:3], "3 kg", *row[4:]] for row in rows], ["", *names]), 'text such as "3 kg"')
 
     def test_faults_name_the_place(self) -> None:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "input/columns.hpp"
@@ -70,21 +71,28 @@ Graph read_matrix_table(Table& table) {
   const auto nodes = static_cast<std::uint32_t>(columns.size());
   const bool undirected = table.options().undirected;
   GraphBuilder builder(undirected ? Mirror::implied : Mirror::listed);
-  Names names;
-  std::vector<std::uint64_t> places;
+  Names names(nodes);
+  std::vector<std::uint64_t> places(nodes);
+  std::uint32_t rows = 0;
+  // A row goes with the first column of its name that has no row yet, or with the next if there are no names.
+  const bool by_name = name_column && nodes != 0 && table.columns()[columns[0]].named;
+  std::multimap<std::string, std::uint32_t> waiting;
+  for (std::uint32_t node = 0; node < nodes; ++node) {
+    waiting.emplace(by_name ? folded(table.columns()[columns[node]].name) : "", node);
+  }
   std::vector<double> values(nodes);
   const auto not_square = [&] {
     return Error("the matrix is not square: it has {}{} (see --layout)", counted(nodes, "column"), left_out);
   };
   table.for_each_row([&](const Records& row) {
-    const auto node = static_cast<std::uint32_t>(names.size());
-    if (node == nodes) throw not_square();
-    const Column& column = table.columns()[columns[node]];
-    const std::string name = name_column ? row_name(row, name_column, node + 1) : column.name;
-    if (column.named && folded(name) != folded(column.name)) {
-      throw Error("line {}: row {} faces column {}, but a matrix has the same names in one order{} (see --layout)",
-                  row.line_number(), in_quotes(name), in_quotes(column.name), left_out);
+    if (rows == nodes) throw not_square();
+    const std::string name = name_column ? row_name(row, name_column, rows + 1) : table.columns()[columns[rows]].name;
+    const auto [match, end] = waiting.equal_range(by_name ? folded(name) : "");
+    if (match == end) {
+      throw Error("line {}: row {} has no column of its own by that name{} (see --layout)", row.line_number(),
+                  in_quotes(name), left_out);
     }
+    const std::uint32_t node = match->second;
     table.read_values(row, columns, values.data());
     for (std::uint32_t other = 0; other < nodes; ++other) {
       if (std::isnan(values[other]) && other != node && !undirected) {
@@ -93,10 +101,11 @@ Graph read_matrix_table(Table& table) {
       }
       if (std::abs(values[other]) > 0) builder.add(node, other, values[other], row.line_number());
     }
-    names.push_back(name);
-    places.push_back(node + 1);
+    names[node] = name;
+    places[node] = ++rows;
+    waiting.erase(match);
   });
-  if (names.size() != nodes) throw not_square();
+  if (rows != nodes) throw not_square();
   make_unique(names, places, "row");
   return builder.build(nodes, std::move(names));
 }
