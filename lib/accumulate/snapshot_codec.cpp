@@ -4,8 +4,9 @@
 #include <cstring>
 
 #include "accumulate/history.hpp"
-#include "accumulate/merge.hpp"
+#include "accumulate/merge_plan.hpp"
 #include "bitflock/counts.hpp"
+#include "bitflock/moments.hpp"
 
 namespace bitflock {
 namespace detail {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "accumulate/merge.hpp"
+#include "accumulate/merge_plan.hpp"
 #include "accumulate/snapshot_codec.hpp"
 #include "bitflock/counts.hpp"
 

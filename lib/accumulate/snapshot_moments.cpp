@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "accumulate/merge.hpp"
+#include "accumulate/merge_moments.hpp"
 #include "accumulate/moment_channel.hpp"
 #include "accumulate/snapshot_codec.hpp"
 

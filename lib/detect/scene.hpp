@@ -13,7 +13,7 @@ namespace bitflock::detail {
 
 // Where a group is expected, these stand for all assigned channels, and for all channels.
 inline constexpr std::uint32_t kEveryone = kMaxGroups;
-inline constexpr std::uint32_t kAllChannels = 255 + 1;
+inline constexpr std::uint32_t kAllChannels = 256;
 
 // Fewer channels than this cannot show two groups apart from one.
 inline constexpr std::uint32_t kFewestToTest = 3;
@@ -34,7 +34,7 @@ enum class Phase : std::uint8_t { detached, flushing, reading };
 
 using Visitor = void(Scene& scene, std::uint32_t channel);
 
-// What is all zeros when a solve begins. Here and in Scene, the most used members come first, where Thumb code reaches
+// What each solve begins afresh. Here and in Scene, the most used members come first, where Thumb code reaches
 // them with short instructions.
 struct Progress {
   Budget budget{0};

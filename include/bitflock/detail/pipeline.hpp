@@ -140,17 +140,31 @@ constexpr PartBytes part_bytes(const Config& config, const Parts& parts) {
 
 constexpr Pipeline pipeline_for(const Config& config, const Parts& parts) {
   const bool general = config.model == Model::general;
+  Pipeline pipeline;
+  auto& stages = pipeline.stages;
+  stages[Pipeline::kView] = config.model == Model::ising ? parts.source.view_uncentred : parts.source.view;
+  if (copies(config)) stages[Pipeline::kCopy] = copy_correlations;
+  stages[Pipeline::kSurvey] = parts.source.survey;
+  stages[Pipeline::kOrient] = parts.polarity.orient;
+  stages[Pipeline::kTestEveryone] = test_everyone;
+  if (general) stages[Pipeline::kEmbed] = embed;
+  if (general) stages[Pipeline::kCluster] = cluster;
+  stages[Pipeline::kSplit] = parts.split.run;
+  stages[Pipeline::kTabulate] = tabulate;
+  stages[Pipeline::kTestGroups] = test_groups;
+  stages[Pipeline::kMargins] = measure_margins;
+  stages[Pipeline::kDoubt] = general ? add_up_doubt : parts.split.doubt;
+  if (config.auto_groups) stages[Pipeline::kRegroup] = regroup;
+  stages[Pipeline::kTrack] = track;
+  stages[Pipeline::kInversions] = parts.polarity.mark;
+
+  pipeline.test = parts.source.test;
+  pipeline.noise = parts.source.noise;
+  pipeline.rescore = parts.split.rescore;
   const bool adjusted = config.copy || config.ignore_polarity || !general || config.input == Input::real;
-  return {
-      {config.model == Model::ising ? parts.source.view_uncentred : parts.source.view,
-       copies(config) ? copy_correlations : nullptr, parts.source.survey, parts.polarity.orient, test_everyone,
-       general ? embed : nullptr, general ? cluster : nullptr, parts.split.run, tabulate, test_groups, measure_margins,
-       general ? add_up_doubt : parts.split.doubt, config.auto_groups ? regroup : nullptr, track, parts.polarity.mark},
-      parts.source.test,
-      parts.source.noise,
-      parts.split.rescore,
-      adjusted && config.input != Input::graph ? adjusted_summary : nullptr,
-      parts.split.estimator};
+  if (adjusted && config.input != Input::graph) pipeline.summarise = adjusted_summary;
+  pipeline.estimator = parts.split.estimator;
+  return pipeline;
 }
 
 }  // namespace bitflock::detail

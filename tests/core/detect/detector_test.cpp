@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -50,14 +51,54 @@ TEST_CASE("a detector in static storage finds unequal groups, and numbers them b
   }
 }
 
-TEST_CASE("the slice size never changes the result") {
-  Config configs[5] = {kTwelve, real_config(12), kTwelve, kTwelve, kTwelve};
+// Between them, they run every stage that a stream can.
+std::array<Config, 5> varied_configs() {
+  std::array<Config, 5> configs = {kTwelve, real_config(12), kTwelve, kTwelve, kTwelve};
   configs[1].ignore_polarity = configs[1].copy = true;
   configs[2].method = Method::sdp;
   configs[3].model = Model::ising;
   configs[4].groups = 4;
   configs[4].auto_groups = true;
-  for (const Config& config : configs) {
+  return configs;
+}
+
+TEST_CASE("a solve that is dropped at any point leaves no trace in the next") {
+  for (const Config& config : varied_configs()) {
+    OwnedDetector fresh(config);
+    SensorStream({4, 4, 4}, 0.6F, 9).feed(fresh, 150);
+    REQUIRE(fresh.solve() == Status::ok);
+    for (std::uint32_t steps = 1;; steps += 1 + steps / (kMicrocontroller ? 1 : 32)) {
+      OwnedDetector dropped(config);
+      SensorStream({4, 4, 4}, 0.6F, 9).feed(dropped, 150);
+      std::uint32_t left = steps;
+      while (left != 0 && dropped.step(200) == Status::in_progress) --left;
+      if (left != 0) break;
+      REQUIRE(dropped.solve() == Status::ok);
+      CHECK(same_results(fresh, dropped));
+    }
+  }
+}
+
+TEST_CASE("static storage gives what a buffer sized at run time gives") {
+  static constexpr Config kEveryPart = [] {
+    Config config{12, 4, Input::real, Method::sdp};
+    config.auto_groups = config.ignore_polarity = config.copy = true;
+    return config;
+  }();
+  static Storage<kEveryPart> storage;
+  Detector fixed;
+  REQUIRE(fixed.init(storage) == Status::ok);
+  OwnedDetector sized(kEveryPart);
+  for (Detector* detector : {&fixed, static_cast<Detector*>(&sized)}) {
+    SensorStream({4, 4, 4}, 0.6F, 10).feed(*detector, 600);
+    REQUIRE(detector->solve() == Status::ok);
+  }
+  CHECK(fixed.result().groups == 3);
+  CHECK(same_results(fixed, sized));
+}
+
+TEST_CASE("the slice size never changes the result") {
+  for (const Config& config : varied_configs()) {
     OwnedDetector whole(config), sliced(config);
     SensorStream({6, 6}, 0.5F, 4).feed(whole, 150);
     SensorStream({6, 6}, 0.5F, 4).feed(sliced, 150);
