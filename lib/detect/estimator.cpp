@@ -48,20 +48,14 @@ void SplitProblem::survey_row(std::uint32_t index, Budget& budget) {
   magnitude = high;
   degrees[index] = static_cast<float>(sum);
   mean_degree += sum / static_cast<Precise>(channels);
-  budget.spend(row_cost(entries));
+  budget.spend(links_cost(entries));
 }
 
 std::uint32_t SplitProblem::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
   if (!has_diagonal) return matrix->multiply(x, y, cursor, budget);
   // Subtracting a large diagonal afterwards would lose the rest to rounding.
-  do {
-    const Row entries = row(cursor);
-    float sum = 0;
-    for_each_link(entries, cursor, [&](std::uint32_t column, float value) { sum += value * x[column]; });
-    y[cursor] = sum;
-    budget.spend(row_cost(entries));
-  } while (++cursor < channels && !budget.empty());
-  return cursor < channels ? cursor : 0;
+  return multiply_links(
+      channels, [this](std::uint32_t index) { return row(index); }, x, y, cursor, budget);
 }
 
 }  // namespace detail

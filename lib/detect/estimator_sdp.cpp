@@ -88,14 +88,8 @@ Row RelaxedMatrix::row(std::uint32_t index, float* scratch) const {
 }
 
 std::uint32_t RelaxedMatrix::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
-  do {
-    const Row entries = row(cursor, values_);
-    float sum = 0;
-    for_each_link(entries, cursor, [&](std::uint32_t column, float value) { sum += value * x[column]; });
-    y[cursor] = sum;
-    budget.spend(row_cost(entries) + 8 * entries.count);
-  } while (++cursor < size_ && !budget.empty());
-  return cursor < size_ ? cursor : 0;
+  return multiply_links(
+      size_, [this](std::uint32_t index) { return row(index, values_); }, x, y, cursor, budget);
 }
 
 }  // namespace detail

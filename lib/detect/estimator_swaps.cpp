@@ -87,14 +87,14 @@ bool SwapSearch::run(const SplitProblem& problem, const Workspace& workspace, bo
       BITFLOCK_SPEND(24);
       if (!split.is_member(leaver_) || !split.is_beaten(leaver_, most_rise)) continue;
       row_ = problem.row(leaver_);
-      BITFLOCK_SPEND(row_cost(row_));
+      BITFLOCK_SPEND(links_cost(row_));
       BITFLOCK_SPEND(split.move(leaver_, row_));
       joiner_ = leaver_;
       if (split.is_beaten(leaver_, 0)) {
         swapped_ = true;
         joiner_ = split.best_outsider();
         row_ = problem.row(joiner_);
-        BITFLOCK_SPEND(row_cost(row_));
+        BITFLOCK_SPEND(links_cost(row_));
       }
       budget.spend(split.move(joiner_, row_));
     }

@@ -123,8 +123,8 @@ class SwapSearch {
   struct Workspace {
     float* split = nullptr;   // z
     float* fields = nullptr;  // A z
-    float* tree =
-        nullptr;  // A tournament of the fields of group 0, with the root at 1 and the leaves from `channels` on.
+    // A tournament of the fields of group 0, with the root at 1 and the leaves from `channels` on.
+    float* tree = nullptr;
   };
 
   static constexpr Workspace carve(Arena& arena, std::uint32_t channels) {
