@@ -144,19 +144,22 @@ class SdpSolver {
   bool probe(Budget& budget);
 
   void shake(float* to, const float* from, std::uint32_t kept, std::uint32_t count);
-  bool pack(Budget& budget);
-  std::uint32_t slice_end(const Budget& budget) const;
-  std::uint32_t sweep_packed();
   bool grow(Budget& budget);
+  std::uint32_t slice_end(const Budget& budget) const;
   bool ascend(Budget& budget);
   bool sweep(Budget& budget);
   bool settled() const;
   bool measure(Budget& budget);
-  bool test_rank(float share, Budget& budget);
   void favour_weak_rows();
   bool prove(Budget& budget);
   void total_objective();
 
+  bool pack(Budget& budget);
+  std::uint32_t sweep_packed();
+
+  float* gram() const { return workspace_.small + 4 * workspace_.rank; }
+  bool find_gram(Budget& budget);
+  bool test_rank(float share, Budget& budget);
   bool find_scores(Budget& budget);
 
   // The commonest come first, where a Cortex-M0 reaches them in one instruction.
@@ -168,7 +171,7 @@ class SdpSolver {
   const Balance* balance_ = nullptr;  // Null without the constraint.
   std::uint32_t size_ = 0, index_ = 0, count_ = 0, sweeps_ = 0;
   std::uint32_t age_ = 0;    // In sweeps since over-relaxation last began.
-  std::uint32_t noise_ = 0;  // Counts the random numbers drawn.
+  std::uint32_t noise_ = 0;  // The state of shake().
   float allowed_ = 0;        // The gap to reach, times sweep_.unit.
   float strictness_ = 0;     // Sweeps stop when more would gain less than this many allowed gaps.
   float pull_ = 0;           // What the balance's terms take from the duals.
@@ -180,9 +183,10 @@ class SdpSolver {
   Workspace workspace_;
   SdpSettings settings_;
   detail::Proof proof_;
-  std::uint32_t rebalance_at_ = 0;  // An age.
-  float weight_norm_ = 0, low_ = 0, high_ = 0, residual_ = 0;
-  std::uint64_t work_ = 0;  // Of the sweeps, in multiply-adds.
+  std::uint32_t rebalance_at_ = 0;              // An age.
+  float weight_norm_ = 0, low_ = 0, high_ = 0;  // The balance's.
+  float residual_ = 0;                          // The probe's.
+  std::uint64_t work_ = 0;                      // Of the sweeps, in multiply-adds.
 };
 
 }  // namespace bitflock

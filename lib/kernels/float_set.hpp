@@ -22,6 +22,7 @@ void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size);
 void symmetric_product(const float* matrix, std::uint32_t size, std::uint32_t stride, std::uint32_t first,
                        std::uint32_t last, const float* x, float* y);
 std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
+void add_squares(float* square, float weight, const float* vectors, std::uint32_t count, std::uint32_t rank);
 bool factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile);
 
 }  // namespace plain
@@ -35,13 +36,14 @@ struct FloatSet {
   decltype(&plain::rotate) rotate;
   decltype(&plain::symmetric_product) symmetric_product;
   decltype(&plain::sweep) sweep;
+  decltype(&plain::add_squares) add_squares;
   decltype(&plain::factor_tile) factor_tile;
   EigenStepKernel eigen_step = nullptr;  // The solver itself is the plain form.
 };
 
-inline constexpr FloatSet kPlainFloats{plain::dot,        plain::sum_abs, plain::combine,           plain::scale,
-                                       plain::axpy,       plain::rotate,  plain::symmetric_product, plain::sweep,
-                                       plain::factor_tile};
+inline constexpr FloatSet kPlainFloats{plain::dot,         plain::sum_abs,    plain::combine,           plain::scale,
+                                       plain::axpy,        plain::rotate,     plain::symmetric_product, plain::sweep,
+                                       plain::add_squares, plain::factor_tile};
 
 // Only where a floating-point unit makes loads the cost, and flash is not the aim.
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__ARM_FP) && !defined(__OPTIMIZE_SIZE__)

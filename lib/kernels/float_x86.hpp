@@ -173,6 +173,7 @@ constexpr FloatSet float_set() {
           Set::rotate,
           Set::symmetric_product,
           sweep_any_rank<Lanes>,
+          add_squares_any_rank<Lanes>,
           factor_tile_with<FactorColumn<Lanes>, kFactorGroup>,
           EigenStepper<Lanes>::step};
 }

@@ -72,6 +72,10 @@ std::uint32_t plain::sweep(detail::Sweep& state, const Operator& matrix, std::ui
   return sweep_any_rows(state, state.weights != nullptr, matrix, first, last);
 }
 
+void plain::add_squares(float* square, float weight, const float* vectors, std::uint32_t count, std::uint32_t rank) {
+  add_squares_with(AnyRows{rank}, square, weight, vectors, count);
+}
+
 [[gnu::flatten]] bool plain::factor_tile(Precise* panel, const Precise* pivots, std::uint32_t tile) {
   return factor_tile_with<PlainColumn, 1>(panel, pivots, tile);
 }
@@ -83,6 +87,10 @@ std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t 
 
 std::uint32_t balanced_sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
   return BITFLOCK_BEST(sweep)(state, matrix, first, last);
+}
+
+void add_squares(float* square, float weight, const float* vectors, std::uint32_t count, std::uint32_t rank) {
+  BITFLOCK_BEST(add_squares)(square, weight, vectors, count, rank);
 }
 
 [[gnu::flatten]] Precise sum_duals(const Precise* duals, std::uint32_t size) {

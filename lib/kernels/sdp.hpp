@@ -7,7 +7,7 @@
 #include "bitflock/operator.hpp"
 #include "bitflock/precise.hpp"
 
-// The two inner loops of the SDP solver.
+// The inner loops of the SDP solver.
 
 namespace bitflock::kernels {
 
@@ -18,6 +18,9 @@ inline constexpr std::uint32_t kSweepPanel = kMicrocontroller ? 1 : 8;
 std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
 // The same for a state that may have weights. A microcontroller's sweep() leaves those out, to save flash.
 std::uint32_t balanced_sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last);
+
+// Adds weight x x' to a square of `rank` rows, for each of `count` consecutive vectors x that lie outside it.
+void add_squares(float* square, float weight, const float* vectors, std::uint32_t count, std::uint32_t rank);
 
 Precise sum_duals(const Precise* duals, std::uint32_t size);
 

@@ -84,6 +84,14 @@ template <class Rows>
   state.progress += length * terms;
 }
 
+template <class Rows>
+[[gnu::always_inline]] inline void add_squares_with(const Rows& rows, float* square, float weight, const float* x,
+                                                    std::uint32_t count) {
+  for (; count != 0; --count, x += rows.rank()) {
+    for (std::size_t k = 0; k < rows.rank(); ++k) rows.add(square + k * rows.rank(), weight * x[k], x);
+  }
+}
+
 // factor_tile() on `kGroup` columns at a time. A Column holds the panel's entries in one column.
 template <class Column, std::uint32_t kGroup>
 bool factor_tile_with(Precise* panel, const Precise* pivots, std::uint32_t tile) {

@@ -29,7 +29,6 @@ float packing_noise(const detail::PackedMatrix& packed, const detail::Sweep& sta
 
 namespace vnni {
 
-inline bool available() { return cpu::has_avx512() && __builtin_cpu_supports("avx512vnni"); }
 decltype(avx2::sweep_packed) sweep_packed;
 
 }  // namespace vnni

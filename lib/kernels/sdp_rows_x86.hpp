@@ -97,7 +97,7 @@ template <class Rows, class Panel>
   }
   for (bool more = true; more; first += kHeight) {
     const auto count = static_cast<std::uint32_t>(Panel::kPadded ? std::min(kHeight, last - first) : kHeight);
-    alignas(64) float gradients[kHeight][Rows::rank()], parts[8], lengths[8] = {};
+    alignas(64) float gradients[kHeight][Rows::rank()], parts[8];
     Lanes8::store(parts, planned_part(state, load_duals(state.dual + first, count)));
     if (moving < blocks) next.gather(sums, moving);
     next.drain(sums, parts, gradients);
@@ -105,13 +105,15 @@ template <class Rows, class Panel>
     moving = first / kSweepPanel;
     more = next.fetch(first + kHeight, last);
 
-    __m256 terms[8] = {};
+    __m256 terms[8] = {}, lengths = {};
     std::size_t block = more ? 0 : blocks;
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kHeight; ++i) {
       if (i == count) break;
       panel.finish(state, first + i, parts[i], gradients[i]);
-      terms[i] = relax_row(Rows{}, state, balanced, first + i, gradients[i], parts[i], lengths[i]);
+      float length = 0;
+      terms[i] = relax_row(Rows{}, state, balanced, first + i, gradients[i], parts[i], length);
+      lengths[i] = length;
       if (state.moves) {
 #pragma GCC unroll 8
         for (std::size_t later = i + 1; later < kHeight; ++later) {
@@ -124,11 +126,11 @@ template <class Rows, class Panel>
     }
     panel.publish();
 
-    const __m256 sum = totals(terms), length = Lanes8::load(lengths);
-    const __m256 duals = dual_of(state, sum, Lanes8::load(parts), length);
+    const __m256 sum = totals(terms);
+    const __m256 duals = dual_of(state, sum, Lanes8::load(parts), lengths);
     store_duals(state.dual + first, duals, count);
     state.mass += total(Lanes8::magnitude(duals));
-    state.progress += total(length * sum);
+    state.progress += total(lengths * sum);
   }
   return first;
 }

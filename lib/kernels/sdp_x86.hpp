@@ -81,7 +81,11 @@ struct FloatPanel {
 };
 
 template <class Lanes, std::uint32_t kRank>
-struct FloatSweep {
+struct FloatRank {
+  static void add_squares(float* square, float weight, const float* vectors, std::uint32_t count) {
+    add_squares_with(FixedRows<Lanes, kRank>{}, square, weight, vectors, count);
+  }
+
   // Alternate entries have sums of their own, to hide the latency.
   template <class Column>
   static void one_row(detail::Sweep& state, std::uint32_t index, const Row& row, Column column) {
@@ -105,7 +109,7 @@ struct FloatSweep {
         state, FloatPanel<Lanes, kRank>{&matrix, state.row_scratch, state.rows}, first, last));
   }
 
-  static std::uint32_t run(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
+  static std::uint32_t sweep(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
     std::uint32_t entries = 0;
     while (first < last) {
       const Row row = matrix.row(first, state.row_scratch);
@@ -123,15 +127,30 @@ struct FloatSweep {
   }
 };
 
+// Calls fixed(kernels) with the FloatRank for `rank`, or other() if there is none.
+template <class Lanes, class Fixed, class Other>
+auto for_rank(std::uint32_t rank, Fixed fixed, Other other) {
+  switch (rank) {
+    case 8: return fixed(FloatRank<Lanes8, 8>{});
+    case 16: return fixed(FloatRank<Lanes, 16>{});
+    case 32: return fixed(FloatRank<Lanes, 32>{});
+    case 64: return fixed(FloatRank<Lanes, 64>{});
+    default: return other();
+  }
+}
+
 template <class Lanes>
 std::uint32_t sweep_any_rank(detail::Sweep& state, const Operator& matrix, std::uint32_t first, std::uint32_t last) {
-  switch (state.rank) {
-    case 8: return FloatSweep<Lanes8, 8>::run(state, matrix, first, last);
-    case 16: return FloatSweep<Lanes, 16>::run(state, matrix, first, last);
-    case 32: return FloatSweep<Lanes, 32>::run(state, matrix, first, last);
-    case 64: return FloatSweep<Lanes, 64>::run(state, matrix, first, last);
-    default: return plain::sweep(state, matrix, first, last);
-  }
+  return for_rank<Lanes>(
+      state.rank, [&](auto fixed) { return fixed.sweep(state, matrix, first, last); },
+      [&] { return plain::sweep(state, matrix, first, last); });
+}
+
+template <class Lanes>
+void add_squares_any_rank(float* square, float weight, const float* vectors, std::uint32_t count, std::uint32_t rank) {
+  for_rank<Lanes>(
+      rank, [=](auto fixed) { fixed.add_squares(square, weight, vectors, count); },
+      [=] { plain::add_squares(square, weight, vectors, count, rank); });
 }
 
 template <class Lanes>

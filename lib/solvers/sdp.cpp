@@ -54,7 +54,7 @@ Status SdpSolver::start_unbalanced(const Operator& matrix, const Workspace& work
   size_ = size;
   workspace_ = workspace;
   settings_ = settings;
-  noise_ = Random::mix(settings.seed);
+  noise_ = Random::mix(settings.seed + 0x9E3779B9U) | 1;
 
   slack_.matrix = &matrix;
   slack_.factor = workspace.factor;
@@ -142,12 +142,13 @@ void SdpSolver::total_objective() {
 // Writes `count` floats: the first `kept` of `from`, then zeros, all blended with noise. None grows past 1, and the
 // next sweep makes them a unit vector again. `to` may lie further on in `from`.
 void SdpSolver::shake(float* to, const float* from, std::uint32_t kept, std::uint32_t count) {
-  std::uint32_t counter = noise_;
-  noise_ += count;
+  std::uint32_t noise = noise_;
   for (std::uint32_t k = count; k-- > 0;) {
-    const auto noise = static_cast<float>(static_cast<std::int32_t>(Random::mix(counter + k)));
-    to[k] = (k < kept ? (1 - kShake) * from[k] : 0) + kShake * 0x1p-31F * noise;
+    noise *= 0x93D765DDU;  // The top bits of a congruential generator are random enough.
+    to[k] = (k < kept ? (1 - kShake) * from[k] : 0) +
+            kShake * 0x1p-31F * static_cast<float>(static_cast<std::int32_t>(noise));
   }
+  noise_ = noise;
 }
 
 // Doubles the rank if there is room. The rows widen in place, last first, and are shaken off the saddle they were on.
@@ -156,8 +157,7 @@ bool SdpSolver::grow(Budget& budget) {
   BITFLOCK_BEGIN(stage_resume_);
   for (index_ = size_; index_-- > 0;) {
     BITFLOCK_SPEND(8 * kernels::pass_cost(rank));
-    float* to = sweep_.rows + std::size_t{index_} * rank;
-    shake(to, row(index_), sweep_.rank, rank);
+    shake(sweep_.rows + std::size_t{index_} * rank, row(index_), sweep_.rank, rank);
   }
   sweep_.rank = rank;
   age_ = 0;
@@ -201,8 +201,7 @@ bool SdpSolver::settled() const {
   const bool cheap =
       !kMicrocontroller && strictness_ <= kBeforeProof && 3 * work_ / size_ < std::uint64_t{size_} * size_;
   constexpr float kRoundingNoise = 2.5e-14F;  // Overshooting amplifies it.
-  return sweep_.progress * static_cast<float>((balance_ != nullptr ? sweeps_ : age_) + 2) <=
-             (cheap ? 0.12F : 4) * strictness_ * allowed_ ||
+  return sweep_.progress * static_cast<float>(sweeps_ + 2) <= (cheap ? 0.12F : 4) * strictness_ * allowed_ ||
          sweep_.progress * (0.5F - sweep_.overshoot) <= kRoundingNoise * sweep_.mass;
 }
 
@@ -228,33 +227,8 @@ bool SdpSolver::measure(Budget& budget) {
   return sweep(budget);
 }
 
-// A local optimum that leaves a dimension unused is the global one. The rank is crowded if all eigenvalues of U'U lie
-// above this share of their mean, which elimination shows by positive pivots.
-bool SdpSolver::test_rank(float share, Budget& budget) {
-  const std::uint32_t rank = sweep_.rank;
-  float* gram = sweep_.rank_scratch + 4 * workspace_.rank;
-  BITFLOCK_BEGIN(stage_resume_);
-  kernels::fill(gram, 0, rank * rank);
-  // Each row of U adds its square, and then each row of the sum takes its own away.
-  for (index_ = 0; index_ < size_ + rank; ++index_) {
-    BITFLOCK_SPEND(rank * kernels::pass_cost(rank));
-    const float* x = row(index_);
-    float weight = 1;
-    std::uint32_t k = 0;
-    if (index_ >= size_) {
-      k = index_ - size_;
-      x = gram + k * rank;
-      weight = 1 / (share * static_cast<float>(size_) / static_cast<float>(rank) - x[k++]);
-      crowded_ = weight < 0;
-      if (!crowded_) break;
-    }
-    for (; k < rank; ++k) kernels::axpy(gram + k * rank, weight * x[k], x, rank);
-  }
-  BITFLOCK_END;
-}
-
 // What is left of the error lies mostly on the rows that are least firmly held, so their duals get most of the shift.
-// That spares a quarter of the sweeps. Rows that are not held at all need nothing.
+// That spares a fifth of the sweeps. Rows that are not held at all need nothing.
 void SdpSolver::favour_weak_rows() {
   const std::size_t size = size_;
   const float inverse_mean = static_cast<float>(size) / sweep_.mass;

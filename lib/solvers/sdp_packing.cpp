@@ -28,7 +28,7 @@ bool SdpSolver::pack(Budget& budget) {
 // Sweeps the rows from index_ to count_, and returns the entries read.
 std::uint32_t SdpSolver::sweep_packed() {
   const detail::PackedMatrix packed(workspace_.packed, size_);
-  const auto kernel = kernels::vnni::available() ? kernels::vnni::sweep_packed : kernels::avx2::sweep_packed;
+  const auto kernel = cpu::has_avx512_vnni() ? kernels::vnni::sweep_packed : kernels::avx2::sweep_packed;
   kernel(packed, sweep_, index_, count_);
   // Floats take over while the progress still stands clear of the copy's rounding, which overshooting amplifies.
   constexpr float kClear = 2;

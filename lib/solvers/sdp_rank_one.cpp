@@ -11,7 +11,7 @@
 namespace bitflock {
 namespace {
 
-constexpr std::uint8_t kMaxPowerSteps = 4, kMaxSignSteps = 3;
+constexpr std::uint8_t kMaxPowerSteps = 5, kMaxSignSteps = 3;
 constexpr float kTiny = 1e-30F;  // Leaves room to divide by.
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/float_set.hpp"
+#include "float_sets.hpp"
 #include "support/matrices.hpp"
 #include "support/sparse_rows.hpp"
 
@@ -13,18 +13,9 @@ using Eigen::MatrixXd;
 using Eigen::MatrixXf;
 using Eigen::VectorXf;
 
-std::vector<const FloatSet*> sets_of_this_machine() {
-  std::vector<const FloatSet*> sets{&kPlainFloats};
-#if BITFLOCK_X86
-  if (cpu::has_avx2()) sets.push_back(&kAvx2Floats);
-  if (cpu::has_avx512()) sets.push_back(&kAvx512Floats);
-#endif
-  return sets;
-}
-
 TEST_CASE("every set's vector kernels are right at every length, and write nothing past the end") {
   const MatrixXf data = test::noise(141, 1);
-  for (const FloatSet* set : sets_of_this_machine()) {
+  for (const FloatSet* set : test::float_sets()) {
     for (std::uint32_t size = 0; size < 140; ++size) {
       INFO("size ", size);
       const VectorXf x = data.col(0).segment(1, size), y = data.col(140).head(size);
@@ -54,7 +45,7 @@ TEST_CASE("sums over millions of floats keep their digits") {
 }
 
 TEST_CASE("every set's symmetric product is right, and the same in panels") {
-  for (const FloatSet* set : sets_of_this_machine()) {
+  for (const FloatSet* set : test::float_sets()) {
     for (const std::uint32_t size : {1U, 9U, 16U, 47U, 64U, 65U, 72U, 80U, 127U}) {
       const MatrixXf matrix = test::planted(static_cast<int>(size), 1, size);
       const VectorXf x = matrix.col(0).array() + 1;
@@ -107,7 +98,7 @@ TEST_CASE("every set's sweep is the plain row update, and the same in panels") {
         const VectorXf gradient = expected * matrix.col(i) - matrix(i, i) * expected.col(i);
         expected.col(i) = gradient.normalized();
       }
-      for (const FloatSet* set : sets_of_this_machine()) {
+      for (const FloatSet* set : test::float_sets()) {
         for (const Operator* form : std::vector<const Operator*>{&dense, &sparse, &copied}) {
           const MatrixXf whole = swept(*set, *form, matrix.diagonal(), start, 1000);
           CHECK(whole.isApprox(expected, 1e-4F));
@@ -118,9 +109,20 @@ TEST_CASE("every set's sweep is the plain row update, and the same in panels") {
   }
 }
 
+TEST_CASE("every set adds the squares of rows") {
+  for (const FloatSet* set : test::float_sets()) {
+    for (const int rank : {1, 3, 8, 16, 32, 64}) {
+      const MatrixXf rows = test::noise(70, 1).topRightCorner(rank, 5);
+      MatrixXf square = MatrixXf::Ones(rank, rank);
+      set->add_squares(square.data(), -2, rows.data(), 5, static_cast<std::uint32_t>(rank));
+      CHECK(square.isApprox(MatrixXf::Ones(rank, rank) - 2 * rows.lazyProduct(rows.transpose()), 1e-5F));
+    }
+  }
+}
+
 TEST_CASE("every set's Cholesky factor meets the proof's bound on rounding, or refuses an indefinite matrix") {
   constexpr int kPanel = detail::kFactorPanel, kSize = 3 * kPanel;
-  for (const FloatSet* set : sets_of_this_machine()) {
+  for (const FloatSet* set : test::float_sets()) {
     for (const double shift : {15.0, 11.0}) {  // The lowest eigenvalue of the noise is near -13.
       const MatrixXd matrix = test::noise(kSize, 1).cast<double>() + shift * MatrixXd::Identity(kSize, kSize);
       std::vector<MatrixXd> panels;

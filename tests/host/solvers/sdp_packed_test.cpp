@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "kernels/float_set.hpp"
+#include "float_sets.hpp"
 #include "support/matrices.hpp"
 #include "support/memory.hpp"
 #include "support/sparse_rows.hpp"
@@ -23,7 +23,7 @@ using PackedSweep = decltype(&avx2::sweep_packed);
 std::vector<PackedSweep> packed_sweeps() {
   std::vector<PackedSweep> sweeps;
   if (cpu::has_avx2()) sweeps.push_back(avx2::sweep_packed);
-  if (vnni::available()) sweeps.push_back(vnni::sweep_packed);
+  if (cpu::has_avx512_vnni()) sweeps.push_back(vnni::sweep_packed);
   return sweeps;
 }
 
@@ -176,10 +176,7 @@ TEST_CASE("no sweep lowers the objective, however far it overshoots and however 
     }
   };
   for (const PackedSweep kernel : packed_sweeps()) check([=](Sweeper& sweeper) { sweeper.sweep(kernel); });
-  std::vector<const FloatSet*> sets{&kPlainFloats};
-  if (cpu::has_avx2()) sets.push_back(&kAvx2Floats);
-  if (cpu::has_avx512()) sets.push_back(&kAvx512Floats);
-  for (const FloatSet* set : sets)
+  for (const FloatSet* set : test::float_sets())
     check([=](Sweeper& sweeper) { set->sweep(sweeper.state, sweeper.matrix, 0, sweeper.size); });
 }
 
