@@ -27,6 +27,14 @@ bool all_acceptable(const Real* samples, std::size_t count, std::uint32_t channe
   return true;
 }
 
+// Whether no magnitude exceeds kMaxValue. It has no branch, so that it vectorises.
+bool all_within(const double* values, std::size_t count) {
+  const auto limit = __builtin_bit_cast(std::uint64_t, double{kMaxValue});
+  std::uint64_t borrows = 0;
+  for (std::size_t i = 0; i < count; ++i) borrows |= limit - (__builtin_bit_cast(std::uint64_t, values[i]) << 1 >> 1);
+  return borrows >> 63 == 0;
+}
+
 template <class Real>
 float difference(Real value, float level) {
   return static_cast<float>(value - static_cast<Real>(level));
@@ -108,7 +116,16 @@ void MomentAccumulator::stage(std::uint32_t count, const std::uint8_t* present, 
     const std::uint8_t* seen = present != nullptr ? present + sample * sample_bytes(channels) : nullptr;
     const detail::ValuePlane plane = {workspace_.values.values + (pending_ + sample) * detail::kLanes,
                                       workspace_.values.stride};
-    for (std::uint32_t channel = 0; channel < channels; ++channel) {
+    std::uint32_t channel = 0;
+    const bool plain = !kMicrocontroller && seen == nullptr && detrend == 0;
+    for (; plain && channel + detail::kLanes <= channels; channel += detail::kLanes) {
+      float lanes[detail::kLanes];
+      for (std::size_t lane = 0; lane < detail::kLanes; ++lane) {
+        lanes[lane] = difference(value_at(sample, channel + lane), origins[channel + lane]);
+      }
+      std::copy_n(lanes, detail::kLanes, plane.channel(channel));
+    }
+    for (; channel < channels; ++channel) {
       float& out = *plane.channel(channel);
       if (seen != nullptr && !bit_at(seen, channel)) {
         out = detail::missing_value();
@@ -129,8 +146,8 @@ Status MomentAccumulator::push_bits(const std::uint8_t* samples, std::size_t cou
     if (bits_) {
       count_kernel_->scatter(samples, run, bytes, workspace_.bits, pending_);
     } else {
-      stage(run, present, [=](std::uint32_t sample, std::uint32_t channel) {
-        return static_cast<float>(2 * int{bit_at(samples + sample * bytes, channel)} - 1);
+      stage(run, present, [=](std::uint32_t sample, std::size_t channel) {
+        return static_cast<float>(2 * int{bit_at(samples + sample * bytes, static_cast<std::uint32_t>(channel))} - 1);
       });
     }
     commit(run, present);
@@ -148,6 +165,7 @@ Status MomentAccumulator::push_real(const Real* samples, std::size_t count, cons
   const std::uint32_t channels = settings_.channels;
   bool checked = false;
   if constexpr (kFloat) checked = kernel_->within(samples, count, channels, present, kMaxValue);
+  if constexpr (!kFloat && !kMicrocontroller) checked = all_within(samples, count * channels);
   if (!checked && !all_acceptable(samples, count, channels, present, fault)) return Status::not_finite;
 
   while (count != 0) {
@@ -155,7 +173,7 @@ Status MomentAccumulator::push_real(const Real* samples, std::size_t count, cons
     if (settings_.detrend == 0) find_origins(samples, run, present);
     if (!kFloat || settings_.detrend != 0) {
       stage(run, present,
-            [=](std::uint32_t sample, std::uint32_t channel) { return samples[sample * channels + channel]; });
+            [=](std::size_t sample, std::size_t channel) { return samples[sample * channels + channel]; });
     } else if constexpr (kFloat) {
       kernel_->stage(samples, run, channels, present, workspace_.terms,
                      {workspace_.values.values + pending_ * detail::kLanes, workspace_.values.stride});

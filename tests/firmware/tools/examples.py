@@ -42,13 +42,19 @@ def test_table(qemu: list[str]) -> None:
     assert same_split("".join(group for _, group in found), groups), output
 
     from_windows = "\ufeff" + clean.replace(",", "; ").replace("-1", "0").replace("\n", "\r\n\r\n").rstrip()
-    assert run_on_table(qemu, from_windows) == (0, output)
+    quoted = "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+    for text in from_windows, clean.replace("\n", ",\n \n"), ",".join(names) + "\n" + quoted:
+        assert run_on_table(qemu, text) == (0, output)
+    _, shown = run_on_table(qemu, clean.replace("pin 0,pin 1,", '"=1,2",\x1b[2J\x9b2J,', 1))
+    assert shown.replace('"\'=1,2"', "pin 0").replace("?[2J?2J", "pin 1") == output, shown
 
     for text, cause in [
         (None, "cannot open"),
         ("", "is empty"),
         ("a,b,c,d\n", "no data"),
         ("a,b,c,d\r\n1,0,1,0\r\n\r\n1,0,1\r\n", "line 4 has 3 cells"),
+        ("a,b,c,d\r1,0,1,0\r\r1,0,1\r", "line 4 has 3 cells"),
+        ("1,0,1,0\n0,1,1,0\n", "not a header"),
         ("a,b,c,d\n1,0,1,0,1\n", "line 2 has 5 cells"),
         ("a,b,c,d\n1,0,maybe,0\n", "line 2: cell 3"),
         ("a," * 600, "more than 512 channels"),
