@@ -60,6 +60,9 @@ class EigenSolver {
   // drops any under way. The matrix, the vectors and the workspace must outlive it.
   Status start(const Product& matrix, const Block& vectors, const Workspace& workspace,
                const EigenSettings& settings = {});
+  // The same, for arguments that are known to be valid.
+  void start_unchecked(const Product& matrix, const Block& vectors, const Workspace& workspace,
+                       const EigenSettings& settings);
 
   // True once the solve has ended; the vectors are then orthonormal, in order of falling eigenvalue.
   bool run(Budget& budget);

@@ -6,8 +6,8 @@
 namespace bitflock::detail {
 
 // At the start of the solve, and with the channel's polarity.
-ChannelSummary adjusted_summary(std::uint32_t channel, const Scene& scene) {
-  ChannelSummary summary = scene.config.copy ? scene.summaries[channel] : scene.accumulator->summary(channel);
+ChannelSummary adjusted_summary(const Accumulator& accumulator, std::uint32_t channel, const Scene& scene) {
+  ChannelSummary summary = scene.config.copy ? scene.summaries[channel] : accumulator.summary(channel);
   if (scene.config.model == Model::ising) {
     // The model's spins are fair coins, whatever a few samples suggest. One that has not changed is slow.
     if (summary.variance == 0) summary.near_lag = 1;
@@ -23,7 +23,7 @@ ChannelSummary adjusted_summary(std::uint32_t channel, const Scene& scene) {
 }
 
 ChannelNoise::ChannelNoise(Scene& scene, std::uint32_t channel)
-    : ChannelSummary(scene.pipeline.summarise != nullptr ? scene.pipeline.summarise(channel, scene)
+    : ChannelSummary(scene.pipeline.summarise != nullptr ? scene.pipeline.summarise(*scene.accumulator, channel, scene)
                                                          : scene.accumulator->summary(channel)) {
   scene.budget.spend(1024);
   const float count = larger(samples, 2);

@@ -10,7 +10,6 @@ constexpr float kOddChannel = 0.03F;  // See odds().
 // The prior is fitted to the very margins that it judges, which flatters them.
 constexpr float kCaution = 2;
 constexpr float kHiddenGroup = 0.12F;
-constexpr float kFaint = 3.5F;
 
 // Of measuring this margin in the right group. The true one is drawn from a normal law cut at 0, or from a flat one.
 float likelihood(const MarginSums& sums, float margin, float odd) {

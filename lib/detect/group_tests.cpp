@@ -1,4 +1,4 @@
-// The stages that ask how many groups there are.
+// The stages that ask whether there are groups, and groups within them.
 
 #include <algorithm>
 
@@ -29,27 +29,6 @@ bool test_groups(Scene& scene) {
     scene.result.more_groups = true;
     if (!scene.config.auto_groups) break;
   }
-  return true;
-}
-
-// Adds groups while some still split: only half as many as do, since one misplaced group can make two seem to.
-// If the data do not support them all, it goes back to as many as they do, and stops.
-bool regroup(Scene& scene) {
-  Result& result = scene.result;
-  const std::uint32_t before = scene.groups;
-  if (scene.grown_too_far) return true;
-  if (result.more_groups) {
-    scene.groups =
-        std::max(before, std::min({before + (scene.splits + 1U) / 2, scene.config.groups, result.assigned / 2}));
-  } else if (before > 2) {
-    scene.groups = std::max<std::uint32_t>(result.supported_groups, 2);
-    scene.grown_too_far = true;
-  }
-  if (scene.groups == before) return true;
-  scene.slot = Pipeline::kEmbed - 1;
-  scene.growing = scene.groups > 2;
-  scene.group = scene.splits = result.groups = result.supported_groups = 0;
-  scene.suspect = result.more_groups = false;
   return true;
 }
 

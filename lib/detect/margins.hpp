@@ -8,6 +8,8 @@ namespace bitflock::detail {
 
 // A margin that leaves no doubt.
 inline constexpr float kVeryClear = 20;
+// A strength below this could be chance.
+inline constexpr float kFaint = 3.5F;
 
 struct Standing {
   float margin;

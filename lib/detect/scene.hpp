@@ -49,6 +49,7 @@ struct Progress {
   std::uint8_t round = 0;                       // Of a stage's sweeps.
   bool suspect = false;                         // Some group may split further.
   bool growing = false, grown_too_far = false;  // With auto_groups.
+  float doubt_to_beat = 0;                      // Not 0 while one more group is on trial.
   Result result;                                // Under construction.
   Visitor* visitor = nullptr;                   // Null between visits.
   std::uint32_t turn = 0;                       // The next channel of a visit, or the cursor of a product.
@@ -99,6 +100,7 @@ struct Scene : Progress {
   std::uint32_t revision;           // The accumulator's, when the solve began.
   std::uint32_t changes;            // Of labels, in a sweep.
   std::uint32_t numbers_taken;      // A bit for each group number in use.
+  std::uint32_t strays;             // Before the group that is on trial.
   float surprise;                   // -log(1 - confidence)
   float evidence;                   // Of the latest test.
   float noise_edge, noise_offset;   // Of the latest test; see Residual.

@@ -125,8 +125,6 @@ void axpy(float* y, float factor, const float* x, std::uint32_t size) { BITFLOCK
 }
 
 void rotate(float* x, float* y, float cosine, float sine, std::uint32_t size) {
-  // Masked stores would stall the scalar code that works on tiny matrices.
-  if (BITFLOCK_X86 && size < 8) return plain::rotate(x, y, cosine, sine, size);
   BITFLOCK_BEST(rotate)(x, y, cosine, sine, size);
 }
 

@@ -27,6 +27,13 @@ Status EigenSolver::start(const Product& matrix, const Block& vectors, const Wor
     return Status::bad_config;
   }
   if (vectors.data == nullptr || workspace.vectors == nullptr) return Status::buffer_too_small;
+  start_unchecked(matrix, vectors, workspace, settings);
+  return Status::ok;
+}
+
+void EigenSolver::start_unchecked(const Product& matrix, const Block& vectors, const Workspace& workspace,
+                                  const EigenSettings& settings) {
+  const std::uint32_t size = matrix.size(), count = vectors.width;
   Pair* pair = pairs_ = workspace.pairs;
   float *vector = vectors.data, *image = workspace.vectors;
   for (search_ = pair + count; pair != search_; ++pair) {
@@ -48,7 +55,6 @@ Status EigenSolver::start(const Product& matrix, const Block& vectors, const Wor
   lowest_ = std::numeric_limits<float>::max();
   unwanted_ = std::numeric_limits<float>::lowest();
   settings_ = settings;
-  return Status::ok;
 }
 
 Status EigenSolver::solve() {

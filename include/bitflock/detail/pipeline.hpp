@@ -12,6 +12,8 @@ namespace bitflock::detail {
 
 struct Scene;
 
+// No two of these kinds have parameters of the same classes, which lets the stack's bound tell their callers apart.
+
 // A slice of a stage; true when the stage is done.
 using Stage = bool(Scene& scene);
 // A slice of weighing the evidence that the `members` channels of scene.group hold more than one group. It sets
@@ -21,7 +23,7 @@ using Test = bool(float members, Scene& scene);
 using Noise = float(Scene& scene, const Row& row, std::uint32_t channel);
 // Changes the groups' scores for the channel in focus.
 using Rescore = void(const Scene& scene, const Group& own);
-using Summarise = ChannelSummary(std::uint32_t channel, const Scene& scene);
+using Summarise = ChannelSummary(const Accumulator& accumulator, std::uint32_t channel, const Scene& scene);
 
 Stage view_counts, view_moments, view_uncentred_counts, view_uncentred_moments, copy_correlations, survey_stream,
     survey_graph, orient_channels, test_everyone, embed, cluster, split_pairs_by_sdp, split_by_model, tabulate,

@@ -55,6 +55,30 @@ TEST_CASE("the number of groups is found, up to 32") {
   }
 }
 
+TEST_CASE("a small group is found even when a coarser split scatters it") {
+  std::uint32_t found = 0;
+  for (std::uint32_t seed = 0; seed < 100; ++seed) {
+    SensorStream stream({24, 14, 9, 5}, 0.25F, seed);
+    stream.set([&](std::uint32_t) { return 2 * stream.rare_rate(); }, [](std::uint32_t) { return 0.0F; });
+    Config config{stream.channels(), 8};
+    config.auto_groups = true;
+    OwnedDetector detector(config);
+    found += solved(detector, stream, 3000).groups == 4 && detector.misplaced(stream.truth) == 0 ? 1U : 0U;
+  }
+  CHECK(found >= 97);
+}
+
+TEST_CASE("channels that follow nothing do not add a group") {
+  for (std::uint32_t seed = 0; seed < 50; ++seed) {
+    SensorStream stream({15, 15, 4}, 0.25F, seed);
+    for (std::uint8_t& group : stream.truth) group = group == 2 ? kUnassigned : group;
+    Config config{stream.channels(), 8};
+    config.auto_groups = true;
+    OwnedDetector detector(config);
+    CHECK(solved(detector, stream, 1000).groups == 2);
+  }
+}
+
 TEST_CASE("a wrong number of groups is named, and never settles") {
   for (const std::uint32_t asked : {2U, 4U, 6U}) {
     SensorStream stream({15, 15, 15}, 0.3F, asked);
