@@ -109,7 +109,7 @@ template <class Rows, class Panel>
     std::size_t block = more ? 0 : blocks;
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kHeight; ++i) {
-      if (i == count) break;
+      if (i >= count) continue;
       panel.finish(state, first + i, parts[i], gradients[i]);
       float length = 0;
       terms[i] = relax_row(Rows{}, state, balanced, first + i, gradients[i], parts[i], length);
