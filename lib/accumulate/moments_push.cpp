@@ -29,7 +29,7 @@ bool all_acceptable(const Real* samples, std::size_t count, std::uint32_t channe
 
 // Whether no magnitude exceeds kMaxValue. It has no branch, so that it vectorises.
 [[maybe_unused]] bool all_within(const double* values, std::size_t count) {
-  const auto limit = __builtin_bit_cast(std::uint64_t, double{kMaxValue});
+  const auto limit = __builtin_bit_cast(std::uint64_t, static_cast<double>(kMaxValue));
   std::uint64_t borrows = 0;
   for (std::size_t i = 0; i < count; ++i) borrows |= limit - (__builtin_bit_cast(std::uint64_t, values[i]) << 1 >> 1);
   return borrows >> 63 == 0;

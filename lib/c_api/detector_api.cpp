@@ -95,9 +95,9 @@ bitflock_status bitflock_init(bitflock_detector* detector, const bitflock_config
     if ((missing & (*stages)->bit) == 0) continue;
     missing &= ~(*stages)->bit;
     const detail::Parts& parts = (*stages)->parts;
-    if (parts.source.bytes != nullptr) chosen.source = parts.source;
-    if (parts.polarity.bytes != nullptr) chosen.polarity = parts.polarity;
-    if (parts.split.bytes != nullptr) chosen.split = parts.split;
+    if (parts.source.survey != nullptr) chosen.source = parts.source;
+    if (parts.polarity.orient != nullptr) chosen.polarity = parts.polarity;
+    if (parts.split.run != nullptr) chosen.split = parts.split;
   }
   return missing != 0 ? BITFLOCK_BAD_CONFIG : to_c(inside<Detector>(detector).init(settings, chosen, buffer, bytes));
 }

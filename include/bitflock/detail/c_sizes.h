@@ -26,9 +26,8 @@ typedef double bitflock_precise;
    BITFLOCK_DETAIL_ROWS(n, 4 * (rank) + 26) + (4 * (rank) + 16) * (rank) + BITFLOCK_DETAIL_PICK(640, 1536))
 
 /* What every detector has, whatever its input. */
-#define BITFLOCK_DETAIL_SOLVE_BYTES(n, k)                                                                   \
-  (BITFLOCK_DETAIL_EIGEN_BYTES(n, k) +                                                                      \
-   BITFLOCK_DETAIL_ROWS(n, 4 * (k) + 13) + (16 * (k) + 68) * (k) + \
+#define BITFLOCK_DETAIL_SOLVE_BYTES(n, k)                                                              \
+  (BITFLOCK_DETAIL_EIGEN_BYTES(n, k) + BITFLOCK_DETAIL_ROWS(n, 4 * (k) + 13) + (16 * (k) + 68) * (k) + \
    BITFLOCK_DETAIL_PICK(640, 3072))
 
 #define BITFLOCK_DETAIL_BINARY_BYTES(n, k)                                                                     \

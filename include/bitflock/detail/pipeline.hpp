@@ -81,23 +81,25 @@ constexpr std::uint64_t bytes_of(const Config& config) {
   return counter.used();
 }
 
+constexpr std::uint64_t no_bytes(const Config& /*config*/) { return 0; }
+
 // The parts that take most code, which a C program must name to have them linked.
 struct Parts {
   using Bytes = std::uint64_t(const Config&);
 
   struct Source {
-    Bytes* bytes = nullptr;
+    Bytes* bytes = no_bytes;
     void (*open)(Scene& scene, const Config& config, void* buffer) = nullptr;
     Stage *view = nullptr, *view_uncentred = nullptr, *survey = nullptr;
     Test* test = nullptr;
     Noise* noise = nullptr;
   } source;
   struct Polarity {
-    Bytes* bytes = nullptr;
+    Bytes* bytes = no_bytes;
     Stage *orient = nullptr, *mark = nullptr;
   } polarity;
   struct Split {
-    Bytes* bytes = nullptr;
+    Bytes* bytes = no_bytes;
     Stage* run = nullptr;
     Stage* doubt = nullptr;  // This and the rest are a named model's.
     Rescore* rescore = nullptr;
@@ -135,9 +137,8 @@ constexpr Parts parts_for(const Config& config) {
 constexpr bool copies(const Config& config) { return config.copy && config.input != Input::graph; }
 
 constexpr PartBytes part_bytes(const Config& config, const Parts& parts) {
-  const bool splits = config.model != Model::general || config.method == Method::sdp;
-  return {parts.source.bytes(config), copies(config) ? bytes_of<CopyMemory>(config) : 0,
-          config.ignore_polarity ? parts.polarity.bytes(config) : 0, splits ? parts.split.bytes(config) : 0};
+  return {parts.source.bytes(config), copies(config) ? bytes_of<CopyMemory>(config) : 0, parts.polarity.bytes(config),
+          parts.split.bytes(config)};
 }
 
 constexpr Pipeline pipeline_for(const Config& config, const Parts& parts) {
