@@ -25,7 +25,7 @@ bool SdpSolver::pack(Budget& budget) {
   BITFLOCK_END;
 }
 
-// Sweeps the rows from index_ to count_, and returns the entries read.
+// Sweeps the rows from index_ to count_, and returns how many float entries would cost as much.
 std::uint32_t SdpSolver::sweep_packed() {
   const detail::PackedMatrix packed(workspace_.packed, size_);
   const auto kernel = cpu::has_avx512_vnni() ? kernels::vnni::sweep_packed : kernels::avx2::sweep_packed;
@@ -36,7 +36,7 @@ std::uint32_t SdpSolver::sweep_packed() {
       !(sweep_.progress * (0.5F - sweep_.overshoot) > kClear * kernels::avx2::packing_noise(packed, sweep_))) {
     packing_ = Packing::unfit;
   }
-  return (count_ - index_) * size_;
+  return (count_ - index_) * size_ / 2;
 }
 
 #else
