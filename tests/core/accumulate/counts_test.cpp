@@ -59,6 +59,21 @@ TEST_CASE("every kernel counts exactly, at any number of channels") {
   }
 }
 
+TEST_CASE("no kernel's narrow sums overflow in the longest batch of bits" * doctest::skip(kMicrocontroller)) {
+  constexpr std::uint32_t kSamples = 8 * kMaxBatch, kWords = kSamples / 32;
+  for (std::uint32_t index = 0; const kernels::CountKernel* kernel = kernels::count_kernel(index); ++index) {
+    INFO(doctest::String(kernel->name));
+    std::vector<std::uint32_t> group(kSamples, 0b10), triangle(1 + detail::kLanes);
+    kernel->transpose(group.data(), kWords);
+    kernel->encode(group.data(), kWords);
+    const detail::BitPlane plane = {group.data(), kSamples};
+    for (std::uint32_t row = 0; row < 2; row += kernel->tile_rows) {
+      kernel->add_differences({plane, plane, triangle.data(), row, std::min(row + kernel->tile_rows, 2U), kWords, 1});
+    }
+    CHECK(triangle[0] == kSamples);
+  }
+}
+
 TEST_CASE("the batch and the cuts between pushes, flushes and slices change nothing") {
   const Bits bits = random_bits(19, 1500, 5);
   for (const std::uint32_t half_life : {0U, 3U, 16U, 250U, 5000U}) {
