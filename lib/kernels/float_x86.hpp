@@ -18,6 +18,7 @@ struct Vectors : Places<Lanes> {
   using typename Places<Lanes>::Part;
   using typename Places<Lanes>::Whole;
   static constexpr std::size_t kCount = Lanes::kCount, kSmallProduct = 64;
+  static constexpr std::size_t kHeight = kCount / 2;  // Rows whose sums and weights fit the registers together.
 
   template <class Step>
   [[gnu::always_inline]] static float add_up(std::uint32_t size, Step step) {
@@ -103,14 +104,14 @@ struct Vectors : Places<Lanes> {
   // kWidth registers of each of a panel's rows: adds them to y, weighted by `own`, and their products with x to `sums`.
   template <std::size_t kWidth>
   [[gnu::always_inline]] static void panel_step(const float* panel, std::size_t stride, const float* x, float* y,
-                                                const Floats (&own)[8], Floats (&sums)[8]) {
+                                                const Floats (&own)[kHeight], Floats* sums) {
     Floats output[kWidth];
 #pragma GCC unroll 4
     for (std::size_t r = 0; r < kWidth; ++r) {
       const Floats input = Lanes::load(x + r * kCount);
       output[r] = Lanes::load(y + r * kCount);
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i) {
+      for (std::size_t i = 0; i < kHeight; ++i) {
         const Floats entries = held(Lanes::load(panel + i * stride + r * kCount));
         sums[i] = Lanes::multiply_add(entries, input, sums[i]);
         output[r] = Lanes::multiply_add(entries, own[i], output[r]);
@@ -128,13 +129,19 @@ struct Vectors : Places<Lanes> {
     if (size < kSmallProduct) return small_product<Part>(matrix, size, stride, first, last, x, y);
     for (; first + 8 <= last; first += 8) {
       const float* panel = matrix + std::size_t{first} * stride;
-      Floats sums[8] = {}, own[8];
-#pragma GCC unroll 8
-      for (std::size_t i = 0; i < 8; ++i) own[i] = Lanes::all(x[first + i]);
+      Floats sums[8] = {};
       std::size_t at = 0;
-      // A load waits for any earlier store that has the same place in its page, so stores to y come in rare bursts.
-      for (; at + 4 * kCount <= first; at += 4 * kCount) panel_step<4>(panel + at, stride, x + at, y + at, own, sums);
-      for (; at + kCount <= first; at += kCount) panel_step<1>(panel + at, stride, x + at, y + at, own, sums);
+#pragma GCC unroll 2
+      for (std::size_t top = 0; top < 8; top += kHeight) {
+        const float* rows = panel + top * stride;
+        Floats own[kHeight];
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < kHeight; ++i) own[i] = Lanes::all(x[first + top + i]);
+        // A load waits for any earlier store that has the same place in its page, so stores to y come in rare bursts.
+        for (at = 0; at + 4 * kCount <= first; at += 4 * kCount)
+          panel_step<4>(rows + at, stride, x + at, y + at, own, sums + top);
+        for (; at + kCount <= first; at += kCount) panel_step<1>(rows + at, stride, x + at, y + at, own, sums + top);
+      }
       __m256 folded[8];
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < 8; ++i) {

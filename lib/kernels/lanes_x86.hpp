@@ -34,7 +34,8 @@ struct Lanes8 {
   static void store(float* to, Floats x, std::uint32_t count) { _mm256_maskstore_ps(to, mask(count), x); }
 };
 
-// Keeps a loaded value in a register, where the compiler would load it again for each use.
+// Keeps a value in a register, where the compiler would load it again for each use, or regroup integer sums until they
+// spill.
 template <class Register>
 [[gnu::always_inline]] inline Register held(Register x) {
   asm("" : "+v"(x));

@@ -222,6 +222,12 @@ void products(ValuePlane plane, std::uint32_t count, std::uint32_t row, std::uin
         return products<width, rows, vectors - kLanes / width>(plane, count, row, column, end_column, out, stride);
       }
     }
+    if constexpr (kColumns == kLanes && vectors == 2) {
+      // Half as wide and twice as tall, the block keeps as many sums.
+      if (end_column - column <= width) {
+        return products<width, 2 * rows, 1>(plane, count, row, column, end_column, out, stride);
+      }
+    }
     for (std::uint32_t part = 0; part < detail::kTileRows; part += rows) {
       product_block<width, rows, vectors>(plane.channel(row + part), plane.channel(column), plane.stride, count,
                                           out + part * stride + column, stride);

@@ -19,7 +19,7 @@ struct Avx2Pairs {
 
   static Register spread(const std::int16_t* entries) { return _mm256_broadcastd_epi32(_mm_loadu_si32(entries)); }
   static Register multiply_add(Register a, Register b, Register sum) {
-    return _mm256_add_epi32(_mm256_madd_epi16(a, b), sum);
+    return held(_mm256_add_epi32(_mm256_madd_epi16(a, b), sum));
   }
   static __m256 to_floats(Register sum) { return _mm256_cvtepi32_ps(sum); }
   static Register interleave(const float* rows, std::size_t rank, float length) {
