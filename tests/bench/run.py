@@ -19,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 PAGE = ROOT / "docs" / "benchmarks.md"
 BEGIN, END = "<!-- table -->\n", "<!-- end of table -->\n"
+OUTRUN = "slower than another peer"  # The one reason for which a contender may be missing from the page.
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 
 
@@ -46,23 +47,25 @@ def parse(run: dict) -> Timing:
     return Timing(work, case, contender, iteration, item, run.get("target"), uses)
 
 
-def run_once(program: Path, pattern: str, seconds: float, environment: dict[str, str]) -> dict[str, Timing]:
+def run_once(program: Path, pattern: str, options: argparse.Namespace, environment: dict[str, str]) -> dict[str, Timing]:
     report = program.with_suffix(".json")
-    subprocess.run([program, f"--benchmark_filter={pattern}", f"--benchmark_min_time={seconds}",
+    subprocess.run([program, f"--benchmark_filter={pattern}", f"--benchmark_min_time={options.seconds}",
                     f"--benchmark_out={report}"], env=environment, stdout=sys.stderr, check=True)
     runs = json.loads(report.read_text() or "{}").get("benchmarks", [])
     for run in runs:
         if run.get("error_occurred"):
+            if options.write and run["error_message"] != OUTRUN:
+                sys.exit(f"{PAGE.name} is unchanged, because of {run['name']}: {run['error_message']}")
             print(f"left out: {run['name']}: {run['error_message']}", file=sys.stderr)
     return {run["name"]: parse(run) for run in runs if not run.get("error_occurred")}
 
 
 def measure(program: Path, options: argparse.Namespace, environment: dict[str, str]) -> list[Timing]:
     """Other load only ever slows a timing, so short ones are taken again, some seconds apart, and the best is kept."""
-    best = run_once(program, f"{options.filter}|^limit/", options.seconds, environment)
+    best = run_once(program, f"{options.filter}|^limit/", options, environment)
     short = [re.sub(r"[][.^$*+?(){}|]", r"\\\g<0>", name) for name, timing in best.items() if timing.iteration < 0.1]
     for _ in range(options.rounds - 1 if short else 0):
-        for name, timing in run_once(program, f"^({'|'.join(short)})$", options.seconds, environment).items():
+        for name, timing in run_once(program, f"^({'|'.join(short)})$", options, environment).items():
             best[name] = min(best[name], timing, key=lambda candidate: candidate.item)
     return list(best.values())
 
@@ -109,10 +112,12 @@ def tables(timings: list[Timing]) -> str:
 
 
 def machine(build: Path) -> str:
-    name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    processor = Path("/proc/cpuinfo").read_text()
+    name = re.search(r"model name\s*: (.*)", processor)
+    widest = " with AVX-512" if "avx512f" in processor else " with AVX2" if "avx2" in processor else ""
     compiler = re.search(r"CMAKE_CXX_COMPILER:\w+=(.*)", (build / "CMakeCache.txt").read_text())[1]
     version = subprocess.run([compiler, "--version"], capture_output=True, text=True, check=True).stdout.splitlines()[0]
-    return f"Measured on {name[1] if name else platform.machine()}, built with {version}.\n"
+    return f"Measured on {name[1] if name else platform.machine()}{widest}, built with {version}.\n"
 
 
 def main() -> None:
