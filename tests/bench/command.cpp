@@ -44,9 +44,9 @@ class Scratch {
     return static_cast<double>(usage.ru_maxrss) * 1024 / 1e6;
   }
 
-  // Keeps one input at a time, since they are large.
+  // Keeps one input at a time, since they are large. It reaches the disk before any timing starts.
   bool prepare(const std::string& script) {
-    if (script != prepared_ && !run("rm -f ./*; " + script)) return false;
+    if (script != prepared_ && !run("rm -f ./*; " + script + "; sync ./*")) return false;
     prepared_ = script;
     return true;
   }

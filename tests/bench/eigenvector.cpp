@@ -72,8 +72,9 @@ void ours(benchmark::State& state, const Problem& problem, Form form) {
   });
   const double entries = solver.products() * std::pow(size, 2);
   state.counters["products"] = solver.products();
-  if (form != Form::floats) return;
-  if (size < 1024) {
+  if (form != Form::floats) {
+    uses(state, "16-bit multiply-adds", entries);
+  } else if (size < 1024) {
     uses(state, "float multiply-adds", entries);
   } else {
     uses(state, "bytes from L3", entries / 2 * sizeof(float));

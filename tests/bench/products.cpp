@@ -75,6 +75,7 @@ void add_dense(int size) {
     RoundedMatrix rounded;
     (void)rounded.init(dense, room.workspace);
     our_product(state, rounded);
+    uses(state, "16-bit multiply-adds", size * size);
   });
   add(work, name, "OpenBLAS ssymv", [=](benchmark::State& state) {
     time_product(state, size, [&, values = matrix().data()](Eigen::VectorXf& x, Eigen::VectorXf& y) {

@@ -73,23 +73,6 @@ void ours(benchmark::State& state, const Problem& problem, std::uint32_t rank, b
   if (!problem.solved_by(solver.objective()) || solver.certified() != proof) state.SkipWithError("missed the answer");
 }
 
-#if defined(__AVX512VNNI__)
-// The limit of the packed sweeps.
-void word_multiply_adds(benchmark::State& state) {
-  constexpr int kSums = 12, kRounds = 1000;
-  __m512i words = _mm512_set1_epi16(3), sums[kSums];
-  for (int i = 0; i < kSums; ++i) sums[i] = _mm512_set1_epi32(i);
-  for ([[maybe_unused]] auto _ : state) {
-    for (int round = 0; round < kRounds; ++round) {
-#pragma GCC unroll 12
-      for (__m512i& sum : sums) sum = _mm512_dpwssd_epi32(sum, sum, words);
-    }
-  }
-  for (const __m512i sum : sums) benchmark::DoNotOptimize(sum);
-  state.SetItemsProcessed(state.iterations() * kSums * kRounds * 32);
-}
-#endif
-
 // Told when to stop, as the baseline is.
 void ours_told(benchmark::State& state, const Problem& problem) {
   test::Stage<SdpSolver> solver(problem.matrix().size(), 8U, false);
@@ -204,9 +187,6 @@ void add_unproved(const std::string& name, const Source& source) {
 }
 
 [[maybe_unused]] const bool registered = [] {
-#if defined(__AVX512VNNI__)
-  add("limit", "16-bit multiply-adds", "machine", word_multiply_adds);
-#endif
   for (const Planted& planted : kPlanted) {
     const Source source = lazily<Problem>([=] { return planted.matrix(); });
     add_unproved(planted.name(), source);
