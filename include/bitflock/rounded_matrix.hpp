@@ -11,7 +11,7 @@ namespace kernels {
 struct RoundedKernel;
 }
 
-// A copy of a dense matrix in 16-bit integers. A large one takes a quarter of the memory. Its products are about twice
+// A copy of a dense matrix in 16-bit integers. A large one takes a quarter of the memory. Its products are up to twice
 // as fast with AVX-512 or AVX2, and slower without. One may be under way at a time.
 //
 // Entries are rounded in steps of at most 1/16,000 of the largest in their panel of 16 rows, and the vector in steps

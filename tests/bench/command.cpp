@@ -101,10 +101,9 @@ std::optional<double> time_script(benchmark::State& state, const std::string& in
   return megabytes;
 }
 
-// Ours must misplace no more than the peer, which runs first, and stay within `most_megabytes`.
+// Ours must stay within `most_megabytes`. The table marks it as missed if it misplaces more than the peer.
 void add_race(const std::string& work, const std::string& instance, const std::string& simulate,
               const std::string& file, const std::string& peer, const std::string& peer_job, double most_megabytes) {
-  static std::map<std::string, std::size_t> peer_errors;
   const std::string input = "bitflock simulate " + simulate + " --truth truth.csv -o " + file;
   // A compiler cache may have made this file's path relative to the build folder.
   const std::string script = "cd \"${BITFLOCK_COMMAND%/bin/*}\"; peer=$(realpath '" __FILE__
@@ -112,18 +111,16 @@ void add_race(const std::string& work, const std::string& instance, const std::s
   add(work, instance, peer,
       [=](benchmark::State& state) {
         if (!time_script(state, input, script + ' ' + peer_job)) return;
-        state.counters["misplaced"] = static_cast<double>(peer_errors[input] = scratch().misplaced());
+        state.counters["misplaced"] = static_cast<double>(scratch().misplaced());
       })
       ->UseRealTime()
       ->Iterations(1);
   add(work, instance, "bitflock",
       [=](benchmark::State& state) {
         const std::optional<double> megabytes = time_script(state, input, "bitflock detect " + file);
-        const std::size_t errors = scratch().misplaced();
-        state.counters["misplaced"] = static_cast<double>(errors);
+        state.counters["misplaced"] = static_cast<double>(scratch().misplaced());
         target(state, 5);
-        const bool worse = peer_errors.count(input) != 0 && errors > peer_errors[input];
-        if (!megabytes || *megabytes > most_megabytes || worse) state.SkipWithError("missed the answer");
+        if (!megabytes || *megabytes > most_megabytes) state.SkipWithError("failed, or took too much memory");
       })
       ->UseRealTime()
       ->Iterations(2);

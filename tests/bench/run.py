@@ -32,6 +32,7 @@ class Timing:
     item: float  # Seconds; the iteration if it counts no items.
     target: float | None
     uses: dict[str, float]
+    misplaced: float | None
 
     @property
     def ours(self) -> bool:
@@ -44,7 +45,7 @@ def parse(run: dict) -> Timing:
     iteration = run[clock] * SECONDS[run["time_unit"]]
     item = 1 / run["items_per_second"] if "items_per_second" in run else iteration
     uses = {key.removeprefix("uses "): value for key, value in run.items() if key.startswith("uses ")}
-    return Timing(work, case, contender, iteration, item, run.get("target"), uses)
+    return Timing(work, case, contender, iteration, item, run.get("target"), uses, run.get("misplaced"))
 
 
 def run_once(program: Path, pattern: str, options: argparse.Namespace, environment: dict[str, str]) -> dict[str, Timing]:
@@ -89,6 +90,9 @@ def cells(timing: Timing, timings: list[Timing]) -> dict[str, str]:
         row |= {"Fastest peer": f"{duration(peer.item)} ({peer.contender})", "Ratio": f"{figure(ratio)}x"}
         if timing.target:
             row["Target"] = f"{figure(timing.target)}x" + ("" if ratio >= timing.target else ", **missed**")
+        if timing.misplaced is not None and peer.misplaced is not None:
+            row["Misplaced, ours / the peer's"] = f"{timing.misplaced:.0f} / {peer.misplaced:.0f}" + (
+                ", **missed**" if timing.misplaced > peer.misplaced else "")
     for limit in timings:
         if limit.work == "limit" and limit.case in timing.uses:
             row["Share of the limit"] = f"{timing.uses[limit.case] * limit.item / timing.iteration:.0%} ({limit.case})"
