@@ -60,15 +60,16 @@ TEST_CASE("every kernel counts exactly, at any number of channels") {
 }
 
 TEST_CASE("no kernel's narrow sums overflow in the longest batch of bits" * doctest::skip(kMicrocontroller)) {
-  constexpr std::uint32_t kSamples = 8 * kMaxBatch, kWords = kSamples / 32;
+  constexpr std::uint32_t kChannels = 2, kSamples = 8 * kMaxBatch, kWords = kSamples / 32;
   for (std::uint32_t index = 0; const kernels::CountKernel* kernel = kernels::count_kernel(index); ++index) {
     INFO(doctest::String(kernel->name));
     std::vector<std::uint32_t> group(kSamples, 0b10), triangle(1 + detail::kLanes);
     kernel->transpose(group.data(), kWords);
     kernel->encode(group.data(), kWords);
     const detail::BitPlane plane = {group.data(), kSamples};
-    for (std::uint32_t row = 0; row < 2; row += kernel->tile_rows) {
-      kernel->add_differences({plane, plane, triangle.data(), row, std::min(row + kernel->tile_rows, 2U), kWords, 1});
+    for (std::uint32_t row = 0; row < kChannels; row += kernel->tile_rows) {
+      kernel->add_differences(
+          {plane, plane, triangle.data(), row, std::min(row + kernel->tile_rows, kChannels), kWords, 1});
     }
     CHECK(triangle[0] == kSamples);
   }
