@@ -1,6 +1,6 @@
 #pragma once
 
-// Part of float_x86.hpp: loops over vectors of any length.
+// Loops over vectors of any length, for the x86 kernels. Include it inside a target region.
 
 namespace bitflock::kernels {
 namespace {

@@ -5,6 +5,7 @@
 #include <immintrin.h>
 
 BITFLOCK_TARGET_BEGIN("avx2,fma")
+#include "kernels/float_places.hpp"
 #include "kernels/sdp_packed_x86.hpp"
 
 namespace bitflock::kernels {
@@ -34,7 +35,7 @@ constexpr std::size_t kTile = PackedMatrix::kTile;
 
 // A tile's worth of a row, with zeros past its end.
 __m256 load_tile(const float* values, std::size_t at, std::size_t size) {
-  return Lanes8::load(values + std::min(at, size), static_cast<std::uint32_t>(size - std::min(at, size)));
+  return Places<Lanes8>::Part::within(at, size).load(values);
 }
 
 float squared_length(const float* values, std::size_t size) {

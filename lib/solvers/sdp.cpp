@@ -93,7 +93,7 @@ bool SdpSolver::run(Budget& budget) {
   if (provable) {
     if (locally_optimal_ && (kMicrocontroller || worth_proving())) BITFLOCK_AWAIT(prove(budget));
   } else if (!kMicrocontroller && locally_optimal_ && settings_.max_sweeps != 0 && worth_proving()) {
-    BITFLOCK_AWAIT(kMicrocontroller || probe(budget));
+    BITFLOCK_AWAIT(kMicrocontroller || probe(budget));  // Resuming skips the test above, and would link the probe.
   }
 
   while (!done_ && sweeps_ < settings_.max_sweeps) {
