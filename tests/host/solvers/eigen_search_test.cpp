@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "bitflock/eigensolver.hpp"
-#include "kernels/float_set.hpp"
+#include "float_sets.hpp"
 #include "oracle.hpp"
 #include "support/matrices.hpp"
 #include "support/stage.hpp"
@@ -16,15 +16,6 @@ using Eigen::MatrixXf;
 using Eigen::VectorXd;
 using Eigen::VectorXf;
 
-std::vector<kernels::EigenStepKernel> steps_of_this_machine() {
-  std::vector<kernels::EigenStepKernel> steps;
-#if BITFLOCK_X86
-  if (cpu::has_avx2()) steps.push_back(kernels::kAvx2Floats.eigen_step);
-  if (cpu::has_avx512()) steps.push_back(kernels::kAvx512Floats.eigen_step);
-#endif
-  return steps;
-}
-
 VectorXf normals(int size, unsigned seed) {
   std::mt19937 random(seed);
   std::normal_distribution<float> normal;
@@ -32,7 +23,9 @@ VectorXf normals(int size, unsigned seed) {
 }
 
 TEST_CASE("every kernel's step ends at the best vector of its plane, with a conjugate direction") {
-  for (const kernels::EigenStepKernel step : steps_of_this_machine()) {
+  for (const kernels::FloatSet* set : float_sets()) {
+    const kernels::EigenStepKernel step = set->eigen_step;
+    if (step == nullptr) continue;  // The plain set has none.
     for (const int size : {3, 8, 15, 16, 41, 1024, 1025, 5000}) {
       INFO("size ", size);
       VectorXf diagonal = normals(size, 1), start = 0.1F * normals(size, 2).normalized();
