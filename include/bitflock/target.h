@@ -23,6 +23,16 @@
 #endif
 #endif
 
+/* 1 to do the library's float arithmetic with its own routines, which beat the compiler's on a Cortex-M0 or M23 and
+ * give the same results. Define it as 0 where the program has faster ones, such as those in an RP2040's ROM. */
+#ifndef BITFLOCK_SOFT_FLOAT
+#if defined(__ARM_EABI__) && defined(__thumb__) && !defined(__thumb2__) && !defined(__ARM_FP)
+#define BITFLOCK_SOFT_FLOAT 1
+#else
+#define BITFLOCK_SOFT_FLOAT 0
+#endif
+#endif
+
 /* 1 where long sums and proofs use double, and 0 where that would be emulated and they use float. */
 #ifndef BITFLOCK_WIDE_SUMS
 #define BITFLOCK_WIDE_SUMS (!BITFLOCK_SMALL_MEMORY)

@@ -18,14 +18,8 @@ float float_of(std::int32_t bits) { return __builtin_bit_cast(float, bits); }
 
 float square_root(float x) {
   if (!(x > 0)) return 0;
-#if !BITFLOCK_FPU
-  // Halving the exponent is within 4%, and each Newton step squares the error.
-  float root = float_of((bits_of(x) >> 1) + 0x1FBB4F2E);
-  for (int step = 0; step < 3; ++step) root = 0.5F * (root + x / root);
-  return root;
-#else
-  return __builtin_sqrtf(x);
-#endif
+  if constexpr (target::kFpu) return __builtin_sqrtf(x);
+  return __builtin_bit_cast(float, bitflock_soft_root(__builtin_bit_cast(std::uint32_t, x)));
 }
 
 float exponential(float x) {

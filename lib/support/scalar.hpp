@@ -23,7 +23,7 @@ BITFLOCK_SHARED_IF_SMALLER float larger(float a, float b) { return a < b ? b : a
 BITFLOCK_SHARED_IF_SMALLER float smaller(float a, float b) { return b < a ? b : a; }
 BITFLOCK_SHARED_IF_SMALLER float clamped(float x, float low, float high) { return smaller(larger(x, low), high); }
 
-// Correctly rounded where the processor has the instruction; 0 for x <= 0.
+// Correctly rounded; 0 for x <= 0.
 float square_root(float x);
 
 // Both to about 1e-6. exponential() saturates beyond +-87; logarithm() needs a positive, normal x.

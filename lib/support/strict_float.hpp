@@ -6,6 +6,7 @@
 
 #include "bitflock/detail/language.hpp"
 #include "bitflock/target.h"
+#include "support/soft_float.hpp"
 
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || __FINITE_MATH_ONLY__
 #error "bitflock needs IEEE arithmetic: compile its sources with -fno-fast-math after your other flags"
