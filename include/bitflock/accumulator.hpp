@@ -29,6 +29,8 @@ struct StreamSettings {
   bool keep_wild = false;       // Takes every real value as it comes, and sets none aside as wild. Moments only.
 };
 
+enum class Activity : std::uint8_t { absent, constant, varying };
+
 // What the verdict needs to know of one channel. All of it is weighted by the forgetting, and is finite.
 struct ChannelSummary {
   float samples = 0;   // Effective number present, (sum w)^2 / sum w^2; 0 once less than one fresh sample's weight.
@@ -42,6 +44,10 @@ struct ChannelSummary {
   // The squares add up to the share of the variance that lies between segments.
   float segments[kSegments] = {};
   float presence = 1;  // The share of the stream's weight for which it was present, if it has any samples.
+
+  Activity activity() const {
+    return samples == 0 ? Activity::absent : variance == 0 ? Activity::constant : Activity::varying;
+  }
 };
 
 // What the two accumulators have in common.
@@ -55,6 +61,8 @@ class Accumulator {
 
   // As of the last flush.
   virtual ChannelSummary summary(std::uint32_t channel) const = 0;
+  // That of the summary, at less cost.
+  virtual Activity activity(std::uint32_t channel) const { return summary(channel).activity(); }
 
   // Samples that can be pushed, at the cost of a copy, before the totals change. At least 1 after a flush.
   std::uint32_t room() const { return room_; }

@@ -42,9 +42,13 @@ class CountCorrelation final : public Operator {
   bool run(Budget& budget);
 
   std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
-  Row row(std::uint32_t index, float* scratch) const override;
+  Row row(std::uint32_t index, float* scratch) const override { return row_until(index, size_, scratch); }
+  Row row_to_diagonal(std::uint32_t index, float* scratch) const override {
+    return row_until(index, index + 1, scratch);
+  }
 
  private:
+  Row row_until(std::uint32_t index, std::uint32_t end, float* scratch) const;
   // Adds the means' part of the product with x; or, without an x, their part of row `index`.
   static void add_means(const CountAccumulator& counts, const float* x, std::uint32_t index, float* y);
 
@@ -77,11 +81,14 @@ class MomentCorrelation final : public Operator {
   bool run(Budget& budget);
 
   std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
-  Row row(std::uint32_t index, float* scratch) const override;
+  Row row(std::uint32_t index, float* scratch) const override { return row_until(index, size_, scratch); }
+  Row row_to_diagonal(std::uint32_t index, float* scratch) const override {
+    return row_until(index, index + 1, scratch);
+  }
 
  private:
   void prepare(std::uint32_t channel);
-  void view_row(std::uint32_t index, std::uint32_t end, float* row) const;
+  Row row_until(std::uint32_t index, std::uint32_t end, float* scratch) const;
 
   const MomentAccumulator* moments_ = nullptr;
   Workspace workspace_;

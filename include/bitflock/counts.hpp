@@ -57,6 +57,7 @@ class CountAccumulator final : public Accumulator {
   bool update(Budget& budget);
   bool flush(Budget& budget) override;
   ChannelSummary summary(std::uint32_t channel) const override;
+  Activity activity(std::uint32_t channel) const override;
 
   // As of the last flush: the weight of all samples, of those in which a channel is 1, and of those in which two
   // channels differ. Without a half-life, a sample weighs 1.

@@ -47,6 +47,8 @@ class Operator : public Product {
  public:
   // Row `index`: written to `scratch` (size() floats), or in place and then valid while the matrix is unchanged.
   virtual Row row(std::uint32_t index, float* scratch) const = 0;
+  // The same, but a dense row may end at the diagonal where that is cheaper.
+  virtual Row row_to_diagonal(std::uint32_t index, float* scratch) const { return row(index, scratch); }
 
  protected:
   using Product::Product;

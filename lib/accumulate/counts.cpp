@@ -200,10 +200,16 @@ std::uint32_t CountAccumulator::differences(std::uint32_t first, std::uint32_t s
   return entry;
 }
 
+Activity CountAccumulator::activity(std::uint32_t channel) const {
+  if (weight() == 0) return Activity::absent;
+  return timeline_.negligible(std::min(ones(channel), weight() - ones(channel))) ? Activity::constant
+                                                                                 : Activity::varying;
+}
+
 // Of the channel read as -1 and +1.
 float CountAccumulator::variance(std::uint32_t channel) const {
+  if (activity(channel) != Activity::varying) return 0;
   const std::uint32_t on = ones(channel), off = weight() - on;
-  if (timeline_.negligible(std::min(on, off))) return 0;
   return 4 * static_cast<float>(on) * static_cast<float>(off) / square(static_cast<float>(weight()));
 }
 
@@ -226,13 +232,14 @@ ChannelSummary CountAccumulator::summary(std::uint32_t channel) const {
   }
 
   // Rates of the rarer value keep their precision in a channel that is nearly always on.
-  const float rate = static_cast<float>(std::min(on, off)) / total, unit = (on < off ? 2 : -2) / deviation;
+  const float rate = static_cast<float>(std::min(on, off)) / total,
+              unit = (on < off ? 2 : -2) / (deviation * square_root(total));
   for (std::uint32_t segment = 0; segment < kSegments; ++segment) {
     const std::uint32_t size = detail::segment_weight(timeline_.tallies, 1, segment);
     if (size == 0) continue;
     const std::uint32_t inside = std::min(detail::segment_weight(tallies_ + channel, tally_stride_, segment), size);
-    const float excess = static_cast<float>(on < off ? inside : size - inside) / static_cast<float>(size) - rate;
-    result.segments[segment] = unit * excess * square_root(static_cast<float>(size) / total);
+    const float excess = static_cast<float>(on < off ? inside : size - inside) - rate * static_cast<float>(size);
+    result.segments[segment] = unit * excess / square_root(static_cast<float>(size));
   }
   return result;
 }

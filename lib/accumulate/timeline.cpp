@@ -95,8 +95,8 @@ float effective_samples(std::uint32_t weight, std::uint64_t squares) {
 
 float lag_correlation(float changes, std::uint32_t pairs, float variance, float samples) {
   if (pairs == 0 || samples <= 1) return 0;
-  const float unbiased = variance * samples / (samples - 1);
-  return larger(1 - changes / (2 * static_cast<float>(pairs) * unbiased), -1);
+  // The variance is a sample short of unbiased.
+  return larger(1 - changes * (samples - 1) / (2 * static_cast<float>(pairs) * variance * samples), -1);
 }
 
 }  // namespace bitflock::detail

@@ -47,15 +47,21 @@ ChannelSummary Summaries::operator[](std::uint32_t channel) const {
   return summary;
 }
 
+Activity Summaries::activity(std::uint32_t channel) const {
+  const Activity found = copied != nullptr ? copied[channel].activity() : live->activity(channel);
+  return spins && found == Activity::constant ? Activity::varying : found;
+}
+
 // By Bartlett's formula, memory = 1 + 2 sum_k rho_k^2. The sum is taken as its first term times a span, which is the
 // longer of two: that of a geometric decay through both measured lags, which suits a slow state seen through fast
 // noise; and that of a decay at the rate of lag 1, unless lag 8 shows it to be faster, as in a smooth signal.
 ChannelNoise::ChannelNoise(const ChannelSummary& summary) {
   const float count = larger(summary.samples, 2);
   // Each square is less its own sampling noise.
+  const float per_sample = 1 / count;
   const float most = summary.near_lag < 0 ? kMostAlternating : kMostCorrelated;
-  const float near = clamped(square(summary.near_lag) - 1 / count, kNearZero, most), near_span = 1 / (1 - near);
-  const float far = clamped(square(summary.far_lag) - (4 * near_span - 2) / count, kNearZero, most);
+  const float near = clamped(square(summary.near_lag) - per_sample, kNearZero, most), near_span = 1 / (1 - near);
+  const float far = clamped(square(summary.far_lag) - (4 * near_span - 2) * per_sample, kNearZero, most);
   const float first = larger(near, far);  // Ringing can hide at lag 1.
   const float decay = far > kNearZero ? smaller(power(far / first, 1.0F / (kFarLag - 1)), kMostCorrelated) : 0;
   const float span = larger(smaller(1 / (1 - decay), kLongestMemory * count),
@@ -99,10 +105,12 @@ float tail_factor(float loudness, float skewness, float explained) {
 
 bool Census::run(Budget& budget) {
   while (channel_ < partition_.size) {
-    const ChannelSummary summary = summaries_[channel_];
-    partition_.labels[channel_] = summary.samples == 0 ? kAbsent : summary.variance == 0 ? kConstant : kUngrouped;
+    const Activity activity = summaries_.activity(channel_);
+    partition_.labels[channel_] = activity == Activity::varying    ? kUngrouped
+                                  : activity == Activity::constant ? kConstant
+                                                                   : kAbsent;
     channels_ += partition_.takes_part(channel_++) ? 1U : 0U;
-    if (budget.exhaust(Summaries::kCost)) return false;
+    if (budget.exhaust(Summaries::kCost / 2)) return false;
   }
   return true;
 }
@@ -122,14 +130,19 @@ void NoiseSurvey::survey(std::uint32_t channel) {
   noise_.root_samples[channel] = Rough(square_root(noise.independent / summary.presence));
   noise_.skewness[channel] = Rough(summary.skewness);
   if (!partition_.takes_part(channel)) return;
-  const float share = 1 / ++channels_;
-  means_.independent += share * (noise.independent - means_.independent);
-  const float unseen = unseen_memory(summary);
-  const float most_inflation = noise.loudness * (1 + unseen / noise.memory);
-  means_.most_inflation *= power(most_inflation / means_.most_inflation, share);
-  if (summary.presence != means_.presence) means_.presence *= power(summary.presence / means_.presence, share);
-  means_.absence += share * (1 / summary.presence - 1 - means_.absence);
-  means_.drift += share * (smaller(noise.drift, kClearDrift) - means_.drift);
+  ++channels_;
+  independent_ += noise.independent;
+  log_inflation_ += logarithm(noise.loudness * (1 + unseen_memory(summary) / noise.memory));
+  drift_ += smaller(noise.drift, kClearDrift);
+  if (summary.presence == 1) return;
+  log_presence_ += logarithm(summary.presence);
+  absence_ += 1 / summary.presence - 1;
+}
+
+NoiseSurvey::Result NoiseSurvey::result() const {
+  const float share = 1 / larger(channels_, 1);
+  return {share * independent_, exponential(share * log_inflation_), exponential(share * log_presence_), share * drift_,
+          share * absence_};
 }
 
 // Laurent and Massart's bound on a sum of chi-squares, whose weights are the correlation matrix's eigenvalues.

@@ -16,6 +16,7 @@ struct Summaries {
   bool spins = false;                      // The Ising model says that they are fair coins.
 
   ChannelSummary operator[](std::uint32_t channel) const;
+  Activity activity(std::uint32_t channel) const;
 };
 
 // What a channel's summary says of the noise in its correlations.
@@ -87,7 +88,7 @@ class NoiseSurvey {
 
   bool run(Budget& budget);
 
-  const Result& result() const { return means_; }
+  Result result() const;
 
  private:
   void survey(std::uint32_t channel);
@@ -95,8 +96,7 @@ class NoiseSurvey {
   const StreamNoise& noise_;
   const Partition& partition_;
   std::uint32_t channel_ = 0;
-  float channels_ = 0;
-  Result means_;
+  float channels_ = 0, independent_ = 0, log_inflation_ = 0, log_presence_ = 0, drift_ = 0, absence_ = 0;  // Sums.
 };
 
 // Whether the channels' means differ between the segments by more than chance. `drift` is the survey's, and `squares`

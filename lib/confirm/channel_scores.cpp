@@ -16,30 +16,37 @@ constexpr float kClearErrors = 3;
 
 ChannelScores::ChannelScores(const Fitted& fitted, std::uint32_t channel)
     : fitted_(fitted), channel_(channel), own_(fitted_.model.partition.set_of(channel)) {
+  const SetFit& own = fitted_.model.set(own_);
+  mates_.count = own.size - 1;
+  const float share = 1 / larger(mates_.count, 1);
+  mates_.mean = mates_.count > 0 ? fitted_.sums[own_][channel] * share : 0;
+  mates_.within =
+      own.size <= GroupTable::kSmallGroup ? own.within : (own.within * own.size - 2 * mates_.mean) / (own.size - 2);
+  mates_.variance = larger(mates_.within + (1 - mates_.within) * share, GroupModel::kLeastUnique * share);
+
   float explained = 0;
   for (std::uint32_t set = 0; set < fitted_.model.partition.sets(); ++set) {
     if (others(set) < 1) continue;
-    weighted_ += fitted_.model.set(set).weight * mean(set);
-    explained = larger(explained, square(mean(set)) / variance(set));
+    const float link = mean(set);
+    weighted_ += fitted_.model.set(set).weight * link;
+    explained = larger(explained, square(link) / variance(set));
     have_signals_ &=
         set == fitted_.model.partition.groups || fitted_.model.set(set).size < 2 || within(set) > kNearZero;
   }
   // Only what the best set leaves unexplained makes noise, and a perfect fit to little data is luck.
-  const float root_samples = fitted_.noise.root_samples[channel];
-  noise_unit_ = (larger(1 - explained, 0) + 2 / square(root_samples)) * fitted_.noise.inflation / root_samples;
+  const float per_root = 1 / fitted_.noise.root_samples[channel];
+  noise_unit_ = (larger(1 - explained, 0) + 2 * square(per_root)) * fitted_.noise.inflation * per_root;
 }
 
-// The mean correlation among the set's other channels.
-float ChannelScores::within(std::uint32_t set) const {
-  const SetFit& fit = fitted_.model.set(set);
-  if (set != own_ || fit.size <= GroupTable::kSmallGroup) return fit.within;
-  return (fit.within * fit.size - 2 * mean(set)) / (fit.size - 2);
+float ChannelScores::mean(std::uint32_t set) const {
+  if (set == own_) return mates_.mean;
+  return others(set) > 0 ? fitted_.sums[set][channel_] / others(set) : 0;
 }
 
-// Of the mean of the set's other channels.
 float ChannelScores::variance(std::uint32_t set) const {
-  const float shared = within(set), count = larger(others(set), 1);
-  return larger(shared + (1 - shared) / count, GroupModel::kLeastUnique / count);
+  if (set == own_) return mates_.variance;
+  const SetFit& fit = fitted_.model.set(set);
+  return larger(fit.within + fit.mean_noise, GroupModel::kLeastUnique * fit.mean_noise);
 }
 
 float ChannelScores::weight(std::uint32_t group) const { return have_signals_ ? 1 / square_root(within(group)) : 1; }
@@ -48,10 +55,12 @@ float ChannelScores::weight(std::uint32_t group) const { return have_signals_ ? 
 // exceeds the gain itself, so that where there is no common signal, none is subtracted and no noise is added.
 ChannelScores::Excess ChannelScores::excess(std::uint32_t set) const {
   const SetFit& fit = fitted_.model.set(set);
+  const float link = mean(set), noise = unit(set);
+  if (fit.gain == 0) return {link, noise * larger(variance(set), fit.mean_noise), 0, 0};
   const float signal = square(fit.gain * fit.outside_gain);
-  const float trust = signal / (signal + unit(set) * fit.outside_variance + square(kNearZero));
+  const float trust = signal / (signal + noise * fit.outside_variance + square(kNearZero));
   const float slope = trust / (fit.outside_gain + kNearZero);
-  const float outside = weighted_ - fit.weight * mean(set);
+  const float outside = weighted_ - fit.weight * link;
   const float gain = clamped((1 - trust) * fit.gain + slope * outside, 0, 1);
   const float others_gain = set == own_ ? (fit.size * fit.gain - gain) / larger(others(set), 1) : fit.gain;
 
@@ -59,17 +68,17 @@ ChannelScores::Excess ChannelScores::excess(std::uint32_t set) const {
   const float share = slope * others_gain;
   const float contrast = variance(set) + share * (share * fit.outside_variance - 2 * fit.outside_covariance);
   const float unmeasured = others_gain * (1 - trust) * kGainScatter * fit.gain;
-  return {mean(set) - gain * others_gain,
-          unit(set) * larger(contrast, fitted_.model.mean_noise(set)) + square(unmeasured), gain, trust};
+  return {link - gain * others_gain, noise * larger(contrast, fit.mean_noise) + square(unmeasured), gain, trust};
 }
 
 Margin ChannelScores::following(std::uint32_t group) const {
   const SetFit& fit = fitted_.model.set(group);
   const Excess found = excess(group);
   const float error = square_root(found.variance);
+  float skewness = fitted_.noise.skewness[channel_] * fit.skewness;
+  if (skewness <= 0) return {found.value / error, fit.typical / error};
   // Averaging a group's channels shrinks their skewness as it does their deviation.
-  const float skewness = larger(fitted_.noise.skewness[channel_] * fit.skewness, 0) *
-                         square_root(variance(group) / (fitted_.noise.root_samples[channel_] * fit.root_samples));
+  skewness *= square_root(variance(group) / (fitted_.noise.root_samples[channel_] * fit.root_samples));
   return {as_normal(found.value / error, skewness), as_normal(fit.typical / error, skewness)};
 }
 
@@ -86,6 +95,7 @@ bool ChannelScores::also_follows(std::uint32_t rival, float share) const {
   const float loading = fitted_.model.loading(channel_);
   const float left = mean(rival) - fitted_.model.gain(channel_) * fit.mean_gain -
                      loading * fit.mean_loading * fitted_.model.signal_link(own_, rival);
+  if (left <= 0) return false;
   // Any group among the channels that have none is unknown, and makes up only part of their mean.
   const float signal =
       rival < fitted_.model.partition.groups ? fit.mean_loading : kSmallShare * square_root(variance(rival));

@@ -21,8 +21,8 @@ class ChannelScores {
   ChannelScores(const Fitted& fitted, std::uint32_t channel);
 
   // The set's channels other than this one.
-  float others(std::uint32_t set) const { return fitted_.model.set(set).size - (set == own_ ? 1.0F : 0.0F); }
-  float mean(std::uint32_t set) const { return others(set) > 0 ? fitted_.sums[set][channel_] / others(set) : 0; }
+  float others(std::uint32_t set) const { return set == own_ ? mates_.count : fitted_.model.set(set).size; }
+  float mean(std::uint32_t set) const;
   // The channel's correlation with a group's whole signal, common part included.
   float score(std::uint32_t group) const { return weight(group) * mean(group); }
 
@@ -41,12 +41,20 @@ class ChannelScores {
   float unit(std::uint32_t set) const { return noise_unit_ / fitted_.model.set(set).root_samples; }
 
  private:
-  float within(std::uint32_t set) const;
+  // The other channels of its own set.
+  struct Mates {
+    float count, mean, within, variance;
+  };
+
+  // The mean correlation among the set's other channels,
+  float within(std::uint32_t set) const { return set == own_ ? mates_.within : fitted_.model.set(set).within; }
+  // and the variance of their mean.
   float variance(std::uint32_t set) const;
   float weight(std::uint32_t group) const;
 
   const Fitted& fitted_;
   std::uint32_t channel_, own_;
+  Mates mates_;
   bool have_signals_ = true;
   float weighted_ = 0;  // The sum of its means, each times its set's weight.
   float noise_unit_;

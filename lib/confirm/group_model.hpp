@@ -45,10 +45,7 @@ struct GroupModel {
     const float beyond_common = link(first, second) - set(first).mean_gain * set(second).mean_gain;
     return clamped(beyond_common / (set(first).mean_loading * set(second).mean_loading + kNearZero), -1, 1);
   }
-  // The variance that the channels' noise leaves in a set's mean.
-  float mean_noise(std::uint32_t index) const {
-    return larger(1 - set(index).within, kLeastUnique) / larger(set(index).size, 1);
-  }
+  float mean_noise(std::uint32_t index) const { return set(index).mean_noise; }
 };
 
 }  // namespace bitflock::detail

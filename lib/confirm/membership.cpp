@@ -21,6 +21,7 @@ constexpr float kChanceMargin = 2.5F;
 constexpr float kOddsToLeave = 10;
 // Scores include the common signal. A group that is followed better by this many standard errors overrules them.
 constexpr float kOverrule = 3;
+constexpr float kMuch = 0.5F;  // See plainly_stays().
 // Channels move together, so two can swap places for ever. From this sweep on, they take turns.
 constexpr std::uint32_t kFirstSweepInTurns = 4;
 
@@ -76,10 +77,24 @@ void Reassignment::reconsider(std::uint32_t channel) {
   if (sweep_ < kFirstSweepInTurns || (Random::mix(channel + (sweep_ << 24)) & 1) != 0) partition.put(channel, set);
 }
 
+// Most channels do, and this spares them the margins: it has much of a member's link, and no set comes near that.
+bool Reassignment::plainly_stays(const ChannelScores& scores, std::uint32_t own) const {
+  const GroupModel& model = fitted_.model;
+  const float link = scores.mean(own), within = model.set(own).within;
+  if (link < kMuch * model.set(own).typical || scores.plain(own) < kOverrule) return false;
+  for (std::uint32_t set = 0; set < model.partition.sets(); ++set) {
+    const float rival = set == own ? 0 : scores.mean(set);
+    if (rival > 0 && square(rival) * within > square(kMuch * link) * smaller(model.set(set).within, within))
+      return false;
+  }
+  return true;
+}
+
 std::uint32_t Reassignment::choose(std::uint32_t channel) const {
   const GroupModel& model = fitted_.model;
   const std::uint32_t none = model.partition.groups, own = model.partition.set_of(channel);
   const ChannelScores scores(fitted_, channel);
+  if (own != none && plainly_stays(scores, own)) return own;
   std::uint32_t by_score = none, by_margin = none;
   Margin scored{}, followed{};
   for (std::uint32_t group = 0; group < none; ++group) {

@@ -41,6 +41,7 @@ class Reassignment {
   bool moved() const { return moved_; }
 
  private:
+  bool plainly_stays(const ChannelScores& scores, std::uint32_t own) const;
   std::uint32_t choose(std::uint32_t channel) const;
   void reconsider(std::uint32_t channel);
 

@@ -9,7 +9,13 @@ namespace bitflock::detail {
 namespace {
 
 // Each step shrinks a loading's error by its share of the group's, so only very small groups need more than two.
-constexpr std::uint32_t kLoadingSteps = 5;
+std::uint32_t loading_steps(const GroupModel& model) {
+  constexpr float kLargeGroup = 24;  // Two steps leave it under 0.2% of the first error.
+  for (std::uint32_t set = 0; set < model.partition.sets(); ++set) {
+    if (model.set(set).mean_loading != 0 && model.set(set).size < kLargeGroup) return 5;
+  }
+  return 2;
+}
 
 void clear_totals(const FitWorkspace& workspace, const Partition& partition) {
   std::fill_n(workspace.totals, partition.sets(), SetTotals{});
@@ -27,6 +33,7 @@ bool LinkFit::run(Budget& budget) {
     BITFLOCK_SPEND(4 * kernels::pass_cost(partition.size));
   }
   clear_totals(workspace_, partition);
+  if (partition.groups == 0) BITFLOCK_FINISH;
   BITFLOCK_EACH_CHANNEL(channel_, partition, add_outside(channel_), 64 + 16 * partition.sets());
   BITFLOCK_END;
 }
@@ -54,7 +61,9 @@ void LinkFit::link_set(std::uint32_t set) const {
     model.link(set, other) = model.link(other, set) =
         pairs > 0 ? static_cast<float>(workspace_.totals[other].first) / pairs : 0;
   }
-  model.set(set).within = model.link(set, set);
+  SetFit& fit = model.set(set);
+  fit.within = model.link(set, set);
+  fit.mean_noise = larger(1 - fit.within, GroupModel::kLeastUnique) / larger(fit.size, 1);
 }
 
 void LinkFit::add_outside(std::uint32_t channel) const {
@@ -85,7 +94,7 @@ bool ChannelFit::run(Budget& budget) {
   clear_totals(workspace_, partition);
   BITFLOCK_EACH_CHANNEL(channel_, partition, fit_gain(channel_), ChannelScores::kCostPerSet + 96 * partition.sets());
   expect_members();
-  for (step_ = 0; step_ < kLoadingSteps; ++step_) {
+  for (step_ = 0; step_ < loading_steps(fitted_.model); ++step_) {
     total_loadings();
     BITFLOCK_EACH_CHANNEL(channel_, partition, fit_loading(channel_), 64);
   }
@@ -108,8 +117,8 @@ void ChannelFit::fit_gain(std::uint32_t channel) const {
   const ChannelScores scores(fitted_, channel);
   const ChannelScores::Excess excess = scores.excess(set);
   model.gain(channel) = excess.gain;
-  fit.mean_gain += excess.gain / fit.size;
-  fit.trust += excess.trust / fit.size;
+  fit.mean_gain += excess.gain;
+  fit.trust += excess.trust;
   workspace_.excess[channel] = excess.value * scores.others(set);
   if (!has_signal(set)) return;
   model.loading(channel) = square_root(model.own(set));
@@ -124,6 +133,8 @@ void ChannelFit::expect_members() const {
     SetFit& fit = model.set(set);
     SetTotals& totals = workspace_.totals[set];
     const float weighted = totals.first > 0 ? static_cast<float>(totals.second / totals.first) : 0;
+    fit.mean_gain /= larger(fit.size, 1);
+    fit.trust /= larger(fit.size, 1);
     fit.typical = larger(model.own(set), weighted);
     fit.mean_loading = totals.first > 0 ? square_root(model.own(set)) : 0;
     totals.first *= precise(fit.size - 1);

@@ -12,33 +12,45 @@ constexpr float kLeastVariance = 0.05F;
 // Ratios are cut off at exp(+-40), so that sums and products of a few stay finite.
 constexpr float kLargestLog = 40;
 
-// Logarithms of densities, without their common factor.
-float log_normal(float deviation, float variance) {
-  return -0.5F * (square(deviation) / variance + logarithm(variance));
-}
+// A normal variable stays above this many deviations below its mean, to within a float's rounding.
+constexpr float kCertain = 5.5F;
 
-// The second term is the chance that the true margin is positive, given the one seen.
-float log_member(float seen, float expected, float spread) {
-  const float scatter = spread * square(expected) + kLeastVariance, variance = 1 + scatter;
-  const float positive = normal_tail(-(expected + seen * scatter) / square_root(scatter * variance));
-  return log_normal(seen - expected, variance) + logarithm(positive + square(kNearZero));
-}
+// The law of the margin that a member shows.
+class MemberLaw {
+ public:
+  MemberLaw(float expected, float spread)
+      : expected_(expected), scatter_(spread * square(expected) + kLeastVariance), variance_(1 + scatter_) {}
 
-float ratio(float log_hypothesis, const Margin& margin, float spread) {
-  return exponential(
-      clamped(log_hypothesis - log_member(margin.seen, margin.expected, spread), -kLargestLog, kLargestLog));
+  float variance() const { return variance_; }
+  float log_bell(float seen) const { return -0.5F * square(seen - expected_) / variance_; }
+  // The chance that the true margin is positive, given the one seen.
+  float positive(float seen) const {
+    const float deviations = (expected_ + seen * scatter_) / square_root(scatter_ * variance_);
+    return deviations > kCertain ? 1 : normal_tail(-deviations) + square(kNearZero);
+  }
+
+ private:
+  float expected_, scatter_, variance_;
+};
+
+float ratio(float log_bells, float factor) {
+  return exponential(clamped(log_bells + logarithm(factor), -kLargestLog, kLargestLog));
 }
 
 }  // namespace
 
 float ratio_for_neither(const Margin& margin, float spread) {
   // A margin below 0 says no more for membership than one of 0.
-  const Margin clipped{larger(margin.seen, 0), margin.expected};
-  return ratio(log_normal(clipped.seen, 1 + square(kModelError * margin.expected)), clipped, spread);
+  const float seen = larger(margin.seen, 0), variance = 1 + square(kModelError * margin.expected);
+  const MemberLaw member(margin.expected, spread);
+  return ratio(-0.5F * square(seen) / variance - member.log_bell(seen),
+               square_root(member.variance() / variance) / member.positive(seen));
 }
 
 float ratio_for_other(const Margin& margin, float spread) {
-  return ratio(log_member(-margin.seen, margin.expected, spread), margin, spread);
+  const MemberLaw member(margin.expected, spread);
+  return ratio(-2 * margin.seen * margin.expected / member.variance(),
+               member.positive(-margin.seen) / member.positive(margin.seen));
 }
 
 }  // namespace bitflock::detail

@@ -69,7 +69,8 @@ void PairScan::read_row() {
   const Partition& partition = fitted_.model.partition;
   for (std::uint32_t other = 0; other < partition.sets(); ++other)
     workspace_.links[other] = fitted_.model.signal_link(partition.set_of(channel_), other);
-  row_ = fitted_.matrix->row(channel_, scratch_).values;
+  row_ = fitted_.matrix->row_to_diagonal(channel_, scratch_).values;
+  squares_ += 2 * kernels::dot(row_, row_, channel_);
   partner_ = {};
 }
 
@@ -82,29 +83,30 @@ void PairScan::scan_columns() {
   // A gain takes up the noise that the channel shares with the other sets' signals, in one direction.
   const float unfitted = 1 - fitted_.model.set(set).trust / larger(static_cast<float>(partition.groups) - 1, 1);
   const bool counts_within = set == partition.groups || channels_ - fitted_.model.set(set).size < kFewestOthers;
-  float squares = 0;
+  const float own_meeting = 1 + unfitted * workspace_.signal_ratios[channel];
   for (std::uint32_t other = column_; other < end; ++other) {
     if (!partition.takes_part(other)) continue;
     const std::uint32_t other_set = partition.set_of(other);
+    const bool across = other_set != set, counts = across || counts_within;
     const float shared = loading * fitted_.model.loading(other);
-    const float residual = row_[other] - gain * fitted_.model.gain(other) - shared * workspace_.links[other_set];
+    const float residual =
+        row_[other] - gain * fitted_.model.gain(other) - (across ? shared * workspace_.links[other_set] : shared);
+    // Two channels are a pair if they share more with each other than with their groups.
+    const float usual = partition.groups != 0 ? shared : 0;
+    if (!counts && residual <= usual) continue;
+    float precision = weight * workspace_.weights[other];
     // Across groups, each channel's noise also meets the other's signal.
-    const float meeting =
-        other_set != set ? unfitted * (workspace_.signal_ratios[channel] + workspace_.signal_ratios[other]) : 0;
-    const float precision = weight * workspace_.weights[other] / (1 + meeting);
-    squares += square(row_[other]);
-    if (other_set != set || counts_within) {
+    if (across) precision /= own_meeting + unfitted * workspace_.signal_ratios[other];
+    if (counts) {
       const std::int32_t bin =
           (__builtin_bit_cast(std::int32_t, square(residual) * precision) >> kBinShift) - kFirstBin;
       ++bins_[std::clamp<std::int32_t>(bin, 0, kBins - 1)];
       ++residuals_;
     }
-    // Two channels are a pair if they share more with each other than with their groups.
-    const float extra = residual - (partition.groups != 0 ? shared : 0);
-    if (extra > 0 && square(extra) * precision > partner_.squared_errors)
-      partner_ = {other, extra, square(extra) * precision};
+    if (residual <= usual) continue;
+    const float extra = residual - usual;
+    if (square(extra) * precision > partner_.squared_errors) partner_ = {other, extra, square(extra) * precision};
   }
-  squares_ += 2 * squares;
 }
 
 void PairScan::offer_pair() {

@@ -21,7 +21,7 @@ constexpr float kTracyWidom = 0.75F;
 constexpr float kAbsenceErrors = 3;
 
 void apply_weights(float* weighted, const Rough* weights, const float* values, std::uint32_t size) {
-  for (std::uint32_t i = 0; i < size; ++i) weighted[i] = weights[i] * values[i];
+  for (std::uint32_t i = 0; i < size; ++i) weighted[i] = weights[i].is_zero() ? 0 : weights[i] * values[i];
 }
 
 }  // namespace
@@ -43,42 +43,34 @@ void ResidualMatrix::prepare(const float* signal, float members) {
   per_length_ = length > square_root(members) ? 1 / length : 0;
 }
 
-void ResidualMatrix::leave_out_signal(float* vector) const {
+// `direction` is the weighted signal.
+void ResidualMatrix::leave_out_signal(float* vector, const float* direction) const {
   if (per_length_ == 0) return;
-  const Rough* const weights = workspace_.weights;
-  float along = 0;
-  for (std::uint32_t i = 0; i < size_; ++i) along += weights[i] * signal_[i] * vector[i];
-  along *= per_length_;
-  for (std::uint32_t i = 0; i < size_; ++i) vector[i] -= along * weights[i] * signal_[i];
+  kernels::axpy(vector, -per_length_ * kernels::dot(direction, vector, size_), direction, size_);
 }
 
-// Each of the four terms is a pattern u, which takes u u' from the matrix. The diagonal stays 0 for the first two.
+// The model takes u u' from the matrix for each of four patterns u: the gains, the loadings, and the square and cube
+// laws of the explained share h, which are skewness times h and h^1.5. The diagonal stays 0 for the first two.
 // Flattened, because calls would make its slice too long in a build for size.
 [[gnu::flatten]] void ResidualMatrix::subtract_model(float* y) const {
-  struct Terms {
-    float gain, loading, square_law, cube_law;
-  };
-  const auto terms_of = [this](std::uint32_t i) {
-    const float explained = fitted_.model.explained(i), deviation = square_root(explained);
-    return Terms{fitted_.model.gain(i), fitted_.model.loading(i), fitted_.noise.skewness[i] * explained,
-                 deviation * explained};
-  };
-  Terms along{};
-  for (std::uint32_t i = 0; i < size_; ++i) {
-    if (scratch_[i] == 0) continue;
-    const Terms terms = terms_of(i);
-    along.gain += terms.gain * scratch_[i];
-    along.loading += terms.loading * scratch_[i];
-    along.square_law += terms.square_law * scratch_[i];
-    along.cube_law += terms.cube_law * scratch_[i];
-  }
+  const GroupModel& model = fitted_.model;
+  float gain = 0, loading = 0, square_law = 0, cube_law = 0;  // Each pattern times x.
   for (std::uint32_t i = 0; i < size_; ++i) {
     if (workspace_.weights[i].is_zero()) continue;
-    const Terms terms = terms_of(i);
-    // The common signal's strength within one set is known only roughly.
-    y[i] += fitted_.model.explained(i) * scratch_[i] - (1 + kSmallShare) * along.gain * terms.gain -
-            along.loading * terms.loading - kSquareLaw * along.square_law * terms.square_law -
-            kCubeLaw * along.cube_law * terms.cube_law;
+    const float explained = model.explained(i), diagonal = explained * scratch_[i];
+    gain += model.gain(i) * scratch_[i];
+    loading += model.loading(i) * scratch_[i];
+    square_law += fitted_.noise.skewness[i] * diagonal;
+    cube_law += square_root(explained) * diagonal;
+  }
+  gain *= 1 + kSmallShare;  // The common signal's strength within one set is known only roughly.
+  square_law *= kSquareLaw;
+  cube_law *= kCubeLaw;
+  for (std::uint32_t i = 0; i < size_; ++i) {
+    if (workspace_.weights[i].is_zero()) continue;
+    const float explained = model.explained(i);
+    y[i] += explained * (scratch_[i] - square_law * fitted_.noise.skewness[i] - cube_law * square_root(explained)) -
+            gain * model.gain(i) - loading * model.loading(i);
   }
 }
 
@@ -88,7 +80,8 @@ std::uint32_t ResidualMatrix::multiply(const float* x, float* y, std::uint32_t c
   const std::uint32_t pass = kernels::pass_cost(size_);
   if (cursor == 0) {
     kernels::scale(scratch_, 1, x, size_);
-    leave_out_signal(scratch_);
+    apply_weights(y, workspace_.weights, signal_, size_);
+    leave_out_signal(scratch_, y);
     apply_weights(scratch_, workspace_.weights, scratch_, size_);
     budget.spend(6 * pass);
   }
@@ -104,7 +97,8 @@ std::uint32_t ResidualMatrix::multiply(const float* x, float* y, std::uint32_t c
     if (budget.exhaust(14 * pass)) return kWeighing;
   }
   apply_weights(y, workspace_.weights, y, size_);
-  leave_out_signal(y);
+  apply_weights(scratch_, workspace_.weights, signal_, size_);
+  leave_out_signal(y, scratch_);
   return 0;
 }
 
@@ -126,6 +120,8 @@ bool PatternTest::run(Budget& budget) {
     status_ = solver_.status();
     if (status_ == Status::not_finite) BITFLOCK_FINISH;
     result_.strength.value = solver_.value(0);
+    // Whatever its shape turns out to be only raises the limit.
+    if (subject_ == Subject::suspect && solver_.value(0) <= suspicion()) BITFLOCK_FINISH;
   }
   for (channel_ = 0; channel_ < partition.size; ++channel_) {
     if (workspace_.weights[channel_].is_zero()) continue;
@@ -179,11 +175,12 @@ void PatternTest::describe(std::uint32_t channel) {
   shape_.glitches += size * weight * square_root(glitch_share(summary));
   shape_.signal += size * weight * fitted_.model.loading(channel);
   kernels::axpy(shape_.segments, entry * weight, summary.segments, kSegments);
+  shape_.presence += share * summary.presence;
+  if (summary.presence == 1) return;
   // A correlation r that is measured on part of the stream is off by about r (1 - r) sqrt(2 / part - 2 / whole).
   const float missed = 1 / summary.presence - 1;
   const float error = smaller(2 * fitted_.model.unique(channel, root_samples), 1) * square_root(missed) / root_samples;
   shape_.absence += size * weight * square_root(fitted_.model.explained(channel) * error);
-  shape_.presence += share * summary.presence;
   shape_.exposure += size * weight * square_root(fitted_.model.explained(channel) * missed / root_samples);
 }
 
@@ -203,6 +200,11 @@ PatternTest::Limit PatternTest::noise_limit(float surprise, float loudness) cons
   return {bulk, larger(edge, square(entry) > others ? entry + others / entry : 0) - bulk};
 }
 
+float PatternTest::suspicion() const {
+  const float tests = larger(static_cast<float>(fitted_.model.partition.groups), 1);
+  return noise_limit(Strictness::kSuspicion + logarithm(tests), 1).at(fitted_.noise.inflation);
+}
+
 void PatternTest::judge() {
   const float top = result_.strength.value,
               drift = kDriftAllowance * kernels::dot(shape_.segments, shape_.segments, kSegments);
@@ -215,15 +217,14 @@ void PatternTest::judge() {
   float& bulk = result_.strength.proof.bulk;
   bulk = square_root(square(bulk) + members_ * square(shape_.exposure));
   // Loud spells and gaps may have made the pattern, but need not have, so they do not allay a suspicion.
-  const float tests = larger(static_cast<float>(fitted_.model.partition.groups), 1);
-  const float suspicion = noise_limit(Strictness::kSuspicion + logarithm(tests), 1).at(fitted_.noise.inflation);
-  result_.beyond_gaps = top - drift - absence > suspicion;
+  const float limit = suspicion();
+  result_.beyond_gaps = top - drift - absence > limit;
   // Where the common signal's share is in doubt, so is the set's own.
   const float own = fitted_.model.own(set_), sure = own > 0 ? clamped(fitted_.model.least_own(set_) / own, 0, 1) : 0;
   // Noise among m channels lifts a pattern of strength s to s + m / s.
   const float seen = top - drift,
               pattern = 0.5F * (seen + square_root(square(seen) - 4 * fitted_.noise.inflation * (members_ - 2)));
-  result_.share = seen > suspicion ? pattern / (sure * square(shape_.signal) + kNearZero) : 0;
+  result_.share = seen > limit ? pattern / (sure * square(shape_.signal) + kNearZero) : 0;
   result_.drifting = top > result_.strength.proof.at(fitted_.noise.inflation) && drift > kSmallShare * top;
 }
 

@@ -20,7 +20,7 @@ class ResidualMatrix final : public Product {
   std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
 
  private:
-  void leave_out_signal(float* vector) const;
+  void leave_out_signal(float* vector, const float* direction) const;
   void subtract_model(float* y) const;
 
   const Fitted& fitted_;
@@ -37,8 +37,9 @@ class PatternTest {
   // Fewer channels cannot show two groups apart from one.
   static constexpr float kFewest = 3;
 
-  // What is tested: the strongest pattern that the model misses, or the signal that it has fitted.
-  enum class Subject : std::uint8_t { residual, signal };
+  // What is tested: the strongest pattern that the model misses, or the signal that it has fitted. A `suspect` is the
+  // first of those, but is given no limits if it is plainly noise.
+  enum class Subject : std::uint8_t { residual, suspect, signal };
 
   // The most that noise gives an eigenvalue of the ResidualMatrix.
   struct Limit {
@@ -102,6 +103,7 @@ class PatternTest {
   void start_solver();
   void describe(std::uint32_t channel);
   Limit noise_limit(float surprise, float loudness) const;
+  float suspicion() const;
   void judge();
 
   const Fitted& fitted_;

@@ -15,7 +15,7 @@ BITFLOCK_SHARED_IF_SMALLER float chance_limit(float surprise, float skewness) {
 
 // The inverse: the value of a normal statistic that is as rare as `value` is.
 BITFLOCK_SHARED_IF_SMALLER float as_normal(float value, float skewness) {
-  return value > 0 ? 2 * value / (1 + square_root(1 + 2 * skewness * value / 3)) : value;
+  return value > 0 ? value / (0.5F + square_root(0.25F + skewness * value * (1.0F / 6))) : value;
 }
 
 // The surprise of a value, by Bennett's inequality, which is exact in the exponent for a count of rare coincidences.

@@ -7,9 +7,6 @@
 namespace bitflock::detail {
 namespace {
 
-// A pattern varies by about 40% between one stream and another while it is near the noise's edge.
-constexpr float kAmpleEvidence = 1.4F;
-
 // What more samples would not mend comes first.
 Obstacle first_obstacle(const Findings& findings, float confidence) {
   const Misfit& misfit = findings.misfit;

@@ -4,6 +4,9 @@
 
 namespace bitflock::detail {
 
+// A pattern varies by about 40% between one stream and another while it is near the noise's edge.
+inline constexpr float kAmpleEvidence = 1.4F;
+
 // What judging the channels one by one came to.
 struct Headcount {
   std::uint32_t groups = 0;     // That have members.

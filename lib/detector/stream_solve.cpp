@@ -61,6 +61,7 @@ bool StreamSolve::confirm(bool may_revise, Budget& budget) {
   may_revise_ = may_revise;
   findings_ = {};
   BITFLOCK_AWAIT(test_whole(budget));
+  BITFLOCK_AWAIT(test_whole_further(budget));
   fitted_.model.partition = partition_;
   BITFLOCK_AWAIT(search(budget));
   partition_ = fitted_.model.partition;
@@ -80,18 +81,25 @@ bool StreamSolve::test_whole(Budget& budget) {
   keep_survey(stage<NoiseSurvey>().result());
   BITFLOCK_AWAIT(allow_for_gaps(budget));
   BITFLOCK_AWAIT(fit(budget));
-  BITFLOCK_RUN(PairScan, fitted_, tests().scan, memory().scratch);
-  whole_pairs_ = stage<PairScan>().pairs();
-  findings_.misfit.drift =
-      drifts(drift_, static_cast<float>(channels_), stage<PairScan>().squares(), fitted_.strictness.proof);
-  start_pattern_test(PatternTest::Subject::signal, 0);
-  BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
-  signal_ = stage<PatternTest>().result().strength;
   start_pattern_test(PatternTest::Subject::residual, 0);
   BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
   note(stage<PatternTest>().status());
   beyond_signal_ = stage<PatternTest>().result().strength;
-  findings_.misfit.drift |= stage<PatternTest>().result().drifting;
+  findings_.misfit.drift = stage<PatternTest>().result().drifting;
+  BITFLOCK_END;
+}
+
+// The two other kinds of evidence. They are not needed if the first is ample, however the noise turns out.
+bool StreamSolve::test_whole_further(Budget& budget) {
+  BITFLOCK_BEGIN(search_resume_);
+  whole_pairs_ = {};
+  signal_ = {};
+  if (beyond_signal_.evidence(most_inflation_, Glitches::discount) > kAmpleEvidence) BITFLOCK_FINISH;
+  BITFLOCK_RUN(PairScan, fitted_, tests().scan, memory().scratch);
+  whole_pairs_ = stage<PairScan>().pairs();
+  start_pattern_test(PatternTest::Subject::signal, 0);
+  BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
+  signal_ = stage<PatternTest>().result().strength;
   BITFLOCK_END;
 }
 
@@ -133,7 +141,8 @@ bool StreamSolve::refine(Budget& budget) {
   if (round_ == 0) BITFLOCK_AWAIT(scan(budget));
   for (sweep_ = 0; may_revise_ && sweep_ < kMaxSweeps; ++sweep_) {
     BITFLOCK_RUN(PriorFit, fitted_);
-    BITFLOCK_RUN(Reassignment, fitted_, stage<PriorFit>().result(), GroupTests(fitted_).shown(), sweep_);
+    prior_ = stage<PriorFit>().result();
+    BITFLOCK_RUN(Reassignment, fitted_, prior_, GroupTests(fitted_).shown(), sweep_);
     if (!stage<Reassignment>().moved()) break;
     BITFLOCK_AWAIT(fit(budget));
   }
@@ -158,6 +167,8 @@ bool StreamSolve::scan(Budget& budget) {
   pairs_ = stage<PairScan>().pairs();
   fitted_.noise.inflation = stage<PairScan>().inflation(most_inflation_, -1);
   caution_ = stage<PairScan>().inflation(most_inflation_, 1);
+  findings_.misfit.drift |=
+      drifts(drift_, static_cast<float>(channels_), stage<PairScan>().squares(), fitted_.strictness.proof);
   BITFLOCK_END;
 }
 
@@ -203,7 +214,7 @@ bool StreamSolve::examine_set(Budget& budget) {
   const auto found = [this]() -> const PatternTest::Result& { return stage<PatternTest>().result(); };
   BITFLOCK_BEGIN(leaf_resume_);
   for (shed_ = false;; shed_ = true) {
-    start_pattern_test(PatternTest::Subject::residual, set_);
+    start_pattern_test(PatternTest::Subject::suspect, set_);
     BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
     BITFLOCK_SPEND(12 * kernels::pass_cost(partition_.size));
     note(stage<PatternTest>().status());
@@ -253,10 +264,13 @@ void StreamSolve::start_pattern_test(PatternTest::Subject subject, std::uint32_t
 bool StreamSolve::judge(Budget& budget) {
   BITFLOCK_BEGIN(search_resume_);
   BITFLOCK_RUN(GroupSums, *fitted_.matrix, partition_, fitted_.sums, memory().scratch);
-  BITFLOCK_RUN(PriorFit, fitted_);
+  // The search leaves the prior of the final model and noise only if its first fit stood.
+  if (!may_revise_ || round_ != 0 || sweep_ != 0) {
+    BITFLOCK_RUN(PriorFit, fitted_);
+    prior_ = stage<PriorFit>().result();
+  }
   BITFLOCK_RUN(StreamStandings, fitted_,
-               StreamStandings::Terms{stage<PriorFit>().result(), 1 - config().confidence, memory().aside,
-                                      findings_.misfit.drift},
+               StreamStandings::Terms{prior_, 1 - config().confidence, memory().aside, findings_.misfit.drift},
                memory().judging.standings);
   findings_.headcount = stage<StreamStandings>().headcount();
   BITFLOCK_END;

@@ -39,6 +39,7 @@ class StreamSolve : public Solve {
   bool run(Budget& budget) override;
   bool confirm(bool may_revise, Budget& budget);
   bool test_whole(Budget& budget);
+  bool test_whole_further(Budget& budget);
   bool search(Budget& budget);
   bool refine(Budget& budget);
   bool examine(Budget& budget);
@@ -60,11 +61,12 @@ class StreamSolve : public Solve {
   ResumePoint run_resume_ = 0, confirm_resume_ = 0, search_resume_ = 0, round_resume_ = 0, leaf_resume_ = 0;
   bool may_revise_ = false, may_add_ = false, shed_ = false;
   std::uint8_t round_ = 0, sweep_ = 0, fit_ = 0;
-  std::uint8_t most_groups_ = 0, patience_ = 0;         // See allow_additions().
-  std::uint8_t set_ = 0, next_group_ = 0;               // While the sets are examined.
-  PatternTest::Strength signal_, beyond_signal_;        // That all the channels share, and what it leaves.
-  float caution_ = 1;                                   // The most that the inflation is likely to be.
-  TightPairs whole_pairs_, pairs_;                      // That one signal leaves, and that the groups leave.
+  std::uint8_t most_groups_ = 0, patience_ = 0;   // See allow_additions().
+  std::uint8_t set_ = 0, next_group_ = 0;         // While the sets are examined.
+  PatternTest::Strength signal_, beyond_signal_;  // That all the channels share, and what it leaves.
+  float caution_ = 1;                             // The most that the inflation is likely to be.
+  TightPairs whole_pairs_, pairs_;                // That one signal leaves, and that the groups leave.
+  Prior prior_;
   float most_inflation_ = 1, drift_ = 0, absence_ = 0;  // From the NoiseSurvey.
 };
 

@@ -37,11 +37,12 @@ void CountCorrelation::add_means(const CountAccumulator& counts, const float* x,
   }
 }
 
-Row CountCorrelation::row(std::uint32_t index, float* scratch) const {
-  counts_->kernel_->scaled_row(reinterpret_cast<const std::int32_t*>(counts_->triangle_), size_, workspace_.scales,
-                               index, scratch);
+Row CountCorrelation::row_until(std::uint32_t index, std::uint32_t end, float* scratch) const {
+  if (add_means_ != nullptr) end = size_;
+  counts_->kernel_->scaled_row(reinterpret_cast<const std::int32_t*>(counts_->triangle_), end, workspace_.scales, index,
+                               scratch);
   if (add_means_ != nullptr) add_means_(*counts_, nullptr, index, scratch);
-  return {scratch, nullptr, size_};
+  return {scratch, nullptr, end};
 }
 
 std::uint32_t CountCorrelation::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {

@@ -50,20 +50,16 @@ bool MomentCorrelation::run(Budget& budget) {
   return prepared_ == size_;
 }
 
-void MomentCorrelation::view_row(std::uint32_t index, std::uint32_t end, float* row) const {
+Row MomentCorrelation::row_until(std::uint32_t index, std::uint32_t end, float* scratch) const {
   moments_->kernel_->view_row({moments_->workspace_.products, moments_->workspace_.overlaps, workspace_.scales,
                                workspace_.presences, workspace_.means},
-                              index, end, row);
-}
-
-Row MomentCorrelation::row(std::uint32_t index, float* scratch) const {
-  view_row(index, size_, scratch);
-  return {scratch, nullptr, size_};
+                              index, end, scratch);
+  return {scratch, nullptr, end};
 }
 
 std::uint32_t MomentCorrelation::multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const {
   do {
-    view_row(cursor, 0, workspace_.row);
+    row_until(cursor, cursor + 1, workspace_.row);
     y[cursor] = kernels::dot(workspace_.row, x, cursor);
     kernels::axpy(y, x[cursor], workspace_.row, cursor);
     budget.spend(30 * cursor + 2 * kernels::pass_cost(cursor));

@@ -58,13 +58,12 @@ BITFLOCK_INLINE Bits rounded(Bits kept, Bits rest) {
   return rounded(sign + (static_cast<Bits>(exponent - 1) << kFractionBits) + (wide >> 8), wide << 24);
 }
 
-// ---- Sums. In both, `a` is at least as large as `b`. ----
+// ---- Sums. In the first two, `a` is at least as large as `b`, which is not 0. ----
 
 [[gnu::noinline]] Bits add_any(Bits a, Bits b) {
   const bool opposed = (a ^ b) >= kSign;
   if (exponent_of(a) == kTopExponent) return opposed && is_infinite(b) ? kNan : a;
   if (size_of(a) == size_of(b) && opposed) return 0;
-  if (size_of(b) == 0) return a;
   const Unpacked large = unpack(a), small = unpack(b);
   const Bits aligned = shift_down(small.mantissa << 7, large.exponent - small.exponent);
   return pack(a & kSign, large.exponent + 1, (large.mantissa << 7) + (opposed ? -aligned : aligned));
@@ -73,7 +72,7 @@ BITFLOCK_INLINE Bits rounded(Bits kept, Bits rest) {
 BITFLOCK_INLINE Bits add_ordered(Bits a, Bits b) {
   const int exponent = exponent_of(a), other = exponent_of(b), gap = exponent - other;
   // Cancellation lowers an exponent by at most 24.
-  if (static_cast<Bits>(other - 25) > 200 || gap > 24) return size_of(b) == 0 && size_of(a) != 0 ? a : add_any(a, b);
+  if (static_cast<Bits>(other - 25) > 200 || gap > 24) return add_any(a, b);
   // Within one binade a float's bits count in its last place, so `b` can be added to them directly.
   const Bits mantissa = (b << 8 | kSign) >> 8;
   Bits rest = mantissa << 1 << (31 - gap);
@@ -91,6 +90,12 @@ BITFLOCK_INLINE Bits add_ordered(Bits a, Bits b) {
   if (wide == 0) return 0;
   for (; wide < kSign; --head) wide <<= 1;
   return rounded(((head - 1) << kFractionBits) + (wide >> 8), wide << 24 | (rest << 9 != 0 ? 1 : 0));
+}
+
+inline Bits add(Bits a, Bits b) {
+  if (size_of(b) == 0) return size_of(a) == 0 ? a & b : a;
+  if (size_of(a) < size_of(b)) std::swap(a, b);
+  return size_of(b) == 0 ? a : add_ordered(a, b);
 }
 
 // ---- Products ----
@@ -176,12 +181,9 @@ BITFLOCK_INLINE Bits from_magnitude(Bits sign, Bits wide) {
 
 }  // namespace
 
-[[gnu::used]] Bits bitflock_soft_add(Bits a, Bits b) {
-  if (size_of(a) < size_of(b)) std::swap(a, b);
-  return add_ordered(a, b);
-}
+[[gnu::used]] Bits bitflock_soft_add(Bits a, Bits b) { return add(a, b); }
 
-[[gnu::used]] Bits bitflock_soft_subtract(Bits a, Bits b) { return bitflock_soft_add(a, b + kSign); }
+[[gnu::used]] Bits bitflock_soft_subtract(Bits a, Bits b) { return add(a, b + kSign); }
 
 [[gnu::used]] Bits bitflock_soft_multiply(Bits a, Bits b) {
   if (!is_ordinary(a)) return size_of(a) == 0 && exponent_of(b) != kTopExponent ? (a ^ b) & kSign : multiply_any(a, b);
@@ -212,7 +214,8 @@ Bits bitflock_soft_root(Bits a) {
   Bits inverse = kReciprocals.of_roots[(x >> 19) - 16];
   for (int step = 0; step < 2; ++step) {
     const Bits shortfall = (1U << 30) - ((inverse * inverse >> 16) + 1) * ((x >> 9) + 1);
-    inverse += static_cast<Bits>(static_cast<std::int32_t>(inverse) * (static_cast<std::int32_t>(shortfall) >> 12) >> 19);
+    inverse +=
+        static_cast<Bits>(static_cast<std::int32_t>(inverse) * (static_cast<std::int32_t>(shortfall) >> 12) >> 19);
   }
   const Bits first = (x >> 9) * inverse >> 18;
   Bits root = (first << 12) + ((((x << 1) - first * first) * (inverse >> 1)) >> 16);

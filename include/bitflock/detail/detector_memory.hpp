@@ -25,7 +25,7 @@ struct alignas(kBufferAlignment) Opaque {
 
 // Room for whichever stage is running, and for the solve that holds it.
 using StageRoom = Opaque<18, sizeof(EigenSolver) + 80>;
-using SolveRoom = Opaque<22, sizeof(StageRoom) + 288>;
+using SolveRoom = Opaque<22, sizeof(StageRoom) + 296>;
 
 constexpr StreamSettings stream_settings(const Config& config) {
   return {config.channels, config.half_life, config.detrend, config.batch, config.keep_wild};

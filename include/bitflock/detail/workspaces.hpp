@@ -120,6 +120,7 @@ struct SetFit {
   float root_samples;  // Means over its channels.
   float skewness;
   float within;      // Their mean correlation.
+  float mean_noise;  // The variance that their noise leaves in y.
   float gain;        // Their mean gain for the common signal.
   float gain_error;  // How far the square of that may be off, for want of a third set to measure it by.
   // The best estimate of the common signal without this set is the sum of the other sets' y, each times its weight.

@@ -10,9 +10,21 @@ namespace bitflock::kernels {
 namespace {
 
 template <std::uint32_t width>
+BITFLOCK_INLINE auto wide_product(Words<width> a, std::uint32_t b) {
+#if defined(__thumb__) && !defined(__thumb2__)
+  // Thumb-1 has no such instruction, and the compiler would call its routine for two numbers of 64 bits.
+  const std::uint32_t a_low = a & 0xFFFF, b_low = b & 0xFFFF, lowest = a_low * b_low;
+  const std::uint32_t first = (a >> 16) * b_low + (lowest >> 16), second = a_low * (b >> 16) + (first & 0xFFFF);
+  return std::uint64_t{(a >> 16) * (b >> 16) + (first >> 16) + (second >> 16)} << 32 | a * b;
+#else
+  return convert<std::uint64_t, width>(a) * std::uint64_t{b};
+#endif
+}
+
+template <std::uint32_t width>
 BITFLOCK_INLINE void recode_at(const RecodeJob& job, std::uint32_t index) {
   const Words<width> ones = load<width>(job.ones + index) << job.shift;
-  const auto product = convert<std::uint64_t, width>(ones) * std::uint64_t{job.rate} + (1U << 30);
+  const auto product = wide_product<width>(ones, job.rate) + (1U << 30);
   const Words<width> expected = job.base + ones - convert<std::uint32_t, width>(product >> 31);
   store(job.entries + index, (expected - (load<width>(job.entries + index) << job.shift_in)) >> job.shift_out);
 }
