@@ -29,7 +29,7 @@ struct StreamSettings {
   bool keep_wild = false;       // Takes every real value as it comes, and sets none aside as wild. Moments only.
 };
 
-enum class Activity : std::uint8_t { absent, constant, varying };
+enum class Variation : std::uint8_t { absent, constant, varying };
 
 // What the verdict needs to know of one channel. All of it is weighted by the forgetting, and is finite.
 struct ChannelSummary {
@@ -44,10 +44,18 @@ struct ChannelSummary {
   // The squares add up to the share of the variance that lies between segments.
   float segments[kSegments] = {};
   float presence = 1;  // The share of the stream's weight for which it was present, if it has any samples.
+  float change = 0;    // The squared differences between neighbouring samples, over that weight and the variance.
 
-  Activity activity() const {
-    return samples == 0 ? Activity::absent : variance == 0 ? Activity::constant : Activity::varying;
+  Variation variation() const {
+    return samples == 0 ? Variation::absent : variance == 0 ? Variation::constant : Variation::varying;
   }
+};
+
+// How much of its stream an accumulator holds.
+struct Retention {
+  float samples = 0;         // Their effective number, (sum w)^2 / sum w^2.
+  std::uint32_t weight = 0;  // sum w
+  std::uint32_t ages = 0;    // Counts the times that every weight was halved, from any start.
 };
 
 // What the two accumulators have in common.
@@ -61,8 +69,9 @@ class Accumulator {
 
   // As of the last flush.
   virtual ChannelSummary summary(std::uint32_t channel) const = 0;
+  virtual Retention retention() const = 0;
   // That of the summary, at less cost.
-  virtual Activity activity(std::uint32_t channel) const { return summary(channel).activity(); }
+  virtual Variation variation(std::uint32_t channel) const { return summary(channel).variation(); }
 
   // Samples that can be pushed, at the cost of a copy, before the totals change. At least 1 after a flush.
   std::uint32_t room() const { return room_; }

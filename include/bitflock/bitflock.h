@@ -36,7 +36,8 @@ typedef enum bitflock_status {
   BITFLOCK_SNAPSHOT_TRUNCATED,
   BITFLOCK_SNAPSHOT_TOO_NEW,
   BITFLOCK_SNAPSHOT_OTHER_SIZE,
-  BITFLOCK_SNAPSHOT_OTHER_SETTINGS
+  BITFLOCK_SNAPSHOT_OTHER_SETTINGS,
+  BITFLOCK_IDLE
 } bitflock_status;
 
 /* Details of a refusal: the sample and channel or the row and column, from 0, or the size that a buffer must have. */
@@ -62,6 +63,8 @@ const char* bitflock_describe_status(bitflock_status status);
 #define BITFLOCK_BINARY_BYTES(channels, groups) BITFLOCK_DETAIL_BINARY_BYTES((uint64_t)(channels), (groups))
 #define BITFLOCK_REAL_BYTES(channels, groups) BITFLOCK_DETAIL_REAL_BYTES((uint64_t)(channels), (groups))
 #define BITFLOCK_GRAPH_BYTES(nodes, groups) BITFLOCK_DETAIL_GRAPH_BYTES((uint64_t)(nodes), (groups))
+/* Add this for `health`: */
+#define BITFLOCK_HEALTH_BYTES(channels, groups) BITFLOCK_DETAIL_HEALTH_BYTES((uint64_t)(channels), (groups))
 /* Add this for the SDP method, or use it alone for a bitflock_sdp: */
 #define BITFLOCK_SDP_BYTES(size, rank) BITFLOCK_DETAIL_SDP_BYTES((uint64_t)(size), (rank))
 #define BITFLOCK_EIGEN_BYTES(size, count) BITFLOCK_DETAIL_EIGEN_BYTES((uint64_t)(size), (count))
@@ -127,6 +130,13 @@ enum {
   BITFLOCK_OBSTACLE_MOVING,
   BITFLOCK_OBSTACLE_UNSURE_CHANNELS
 };
+enum {
+  BITFLOCK_HEALTH_OK,
+  BITFLOCK_HEALTH_STUCK,
+  BITFLOCK_HEALTH_FLOATING,
+  BITFLOCK_HEALTH_INVERTED,
+  BITFLOCK_HEALTH_WEAKENED
+};
 #define BITFLOCK_UNASSIGNED 255
 
 typedef struct bitflock_config {
@@ -147,6 +157,8 @@ typedef struct bitflock_config {
   float confidence;
   uint32_t seed;
   bool keep_wild;
+  bool health;
+  uint16_t pace;
 } bitflock_config;
 
 typedef struct bitflock_result {
@@ -167,6 +179,7 @@ typedef struct bitflock_result {
   uint64_t wild_values;
   uint32_t firm;
   uint8_t obstacle; /* BITFLOCK_OBSTACLE_... */
+  uint16_t faulty;
 } bitflock_result;
 
 typedef struct bitflock_channel {
@@ -177,7 +190,16 @@ typedef struct bitflock_channel {
   float margin;
   bool firm;
   uint32_t wild_values;
+  float strength;
+  uint8_t health; /* BITFLOCK_HEALTH_... */
+  bool flagged;
+  bool off;
 } bitflock_channel;
+
+/* See signals.hpp. */
+typedef struct bitflock_signal_term {
+  uint32_t opaque[4];
+} bitflock_signal_term;
 
 /* A handle to the buffer, which holds all state and must not move. Start it as all zeros: static, or `= {{0}}`. */
 typedef struct bitflock_detector {
@@ -193,6 +215,7 @@ uint64_t bitflock_bytes_needed(const bitflock_config* config);
 typedef struct bitflock_stage bitflock_stage;
 extern const bitflock_stage bitflock_binary_input, bitflock_real_input, bitflock_graph_input;
 extern const bitflock_stage bitflock_polarity;    /* For ignore_polarity. */
+extern const bitflock_stage bitflock_health;      /* For health. */
 extern const bitflock_stage bitflock_general_sdp; /* For the SDP method under the general model. */
 extern const bitflock_stage bitflock_model_spectral, bitflock_model_sdp, bitflock_model_exact; /* For a named model. */
 extern const bitflock_stage* const bitflock_all_stages[];
@@ -212,6 +235,9 @@ bitflock_status bitflock_set_graph(bitflock_detector* detector, const bitflock_m
 /* Does about `budget` Cortex-M4F instructions of a solve. BITFLOCK_IN_PROGRESS until it ends. */
 bitflock_status bitflock_step(bitflock_detector* detector, uint32_t budget);
 bitflock_status bitflock_solve(bitflock_detector* detector);
+/* Does about `budget` of whatever work is due: BITFLOCK_OK with a new result, BITFLOCK_IN_PROGRESS or BITFLOCK_IDLE. */
+bitflock_status bitflock_poll(bitflock_detector* detector, uint32_t budget);
+uint64_t bitflock_samples_until_due(const bitflock_detector* detector);
 bool bitflock_solving(const bitflock_detector* detector);
 
 bitflock_result bitflock_get_result(const bitflock_detector* detector);
@@ -220,6 +246,25 @@ bitflock_fault bitflock_get_fault(const bitflock_detector* detector);
 const char* bitflock_describe_verdict(uint8_t verdict);
 const char* bitflock_describe_reason(uint8_t reason);
 const char* bitflock_describe_obstacle(uint8_t obstacle);
+const char* bitflock_describe_health(uint8_t health);
+
+/* `row` and `terms` have an element for each channel. */
+bitflock_status bitflock_get_correlations(const bitflock_detector* detector, uint32_t channel, float* row);
+uint32_t bitflock_get_representatives(const bitflock_detector* detector, uint32_t group, uint32_t* channels,
+                                      uint32_t most);
+bitflock_status bitflock_get_signal_terms(const bitflock_detector* detector, bitflock_signal_term* terms);
+/* Each group's signal in one sample. `present` may be null. */
+void bitflock_signals_of_bits(const bitflock_signal_term* terms, uint32_t channels, const uint8_t* sample,
+                              const uint8_t* present, float* signals, uint32_t groups);
+void bitflock_signals_of_frame(const bitflock_signal_term* terms, uint32_t channels, const int16_t* frame,
+                               const uint8_t* present, float* signals, uint32_t groups);
+void bitflock_signals_of_values(const bitflock_signal_term* terms, uint32_t channels, const float* sample,
+                                const uint8_t* present, float* signals, uint32_t groups);
+
+/* These three need `health`. */
+bitflock_status bitflock_clear_health(bitflock_detector* detector, uint32_t channel);
+bitflock_status bitflock_switch_off(bitflock_detector* detector, uint32_t channel);
+bitflock_status bitflock_switch_on(bitflock_detector* detector, uint32_t channel);
 
 /* ---- Snapshots of the totals and the tracking (snapshot.hpp). Each callback returns false if it fails. ---- */
 

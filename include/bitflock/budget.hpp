@@ -31,6 +31,6 @@ class Budget {
 };
 
 // Where a sliced job goes on from; 0 is its beginning.
-using ResumePoint = std::uint16_t;
+using ResumePoint = std::uint8_t;
 
 }  // namespace bitflock

@@ -49,6 +49,9 @@ struct Config {
   float confidence = 0.99F;  // Of `settled`; from 0.5 to 0.999999.
   std::uint32_t seed = 1;
   bool keep_wild = false;  // See StreamSettings.
+  // Watches each channel of a stream for faults, and lets channels be switched off. It takes 72 bytes a channel.
+  bool health = false;
+  std::uint16_t pace = 0;  // The fewest samples between two results of poll(); 0 picks what the target can afford.
 };
 
 }  // namespace bitflock

@@ -11,11 +11,11 @@
 namespace bitflock {
 
 // Counts exactly how often each pair of binary channels differs. The counts depend on the samples alone: not on the
-// processor, the batch, or how pushes and flushes are cut. Memory is 2 p^2 + (30 + batch / 8) p bytes for p channels.
+// processor, the batch, or how pushes and flushes are cut. Memory is 2 p^2 + (27 + batch / 8) p bytes for p channels.
 class CountAccumulator final : public Accumulator {
  public:
   struct Workspace {
-    std::uint32_t* counts = nullptr;  // The triangle, a row per detail::Tally, and a row of recent samples.
+    std::uint32_t* counts = nullptr;  // The triangle, a row per detail::Tally, and a byte of recent samples each.
     detail::BitPlane batch;
   };
 
@@ -25,7 +25,8 @@ class CountAccumulator final : public Accumulator {
 
   // For valid settings.
   static constexpr Workspace carve(Arena& arena, const StreamSettings& settings) {
-    const std::uint32_t rows = (detail::kTallies + 1) * detail::round_up(settings.channels, detail::kLanes);
+    const std::uint32_t padded = detail::round_up(settings.channels, detail::kLanes);
+    const std::uint32_t rows = detail::kTallies * padded + padded / 4;
     return {arena.take<std::uint32_t>(detail::triangle_size(settings.channels) + rows),
             detail::BitPlane::carve(arena, settings.channels, batch_of(settings))};
   }
@@ -57,7 +58,8 @@ class CountAccumulator final : public Accumulator {
   bool update(Budget& budget);
   bool flush(Budget& budget) override;
   ChannelSummary summary(std::uint32_t channel) const override;
-  Activity activity(std::uint32_t channel) const override;
+  Variation variation(std::uint32_t channel) const override;
+  Retention retention() const override { return timeline_.retention(); }
 
   // As of the last flush: the weight of all samples, of those in which a channel is 1, and of those in which two
   // channels differ. Without a half-life, a sample weighs 1.
@@ -80,16 +82,21 @@ class CountAccumulator final : public Accumulator {
   }
 
   std::uint32_t* tally(std::uint32_t row) const { return tallies_ + row * tally_stride_; }
-  // Each channel's latest 32 samples, the oldest in the lowest bit. Only the latest kFarLag matter.
-  std::uint32_t* recent() const { return tally(detail::kTallies); }
+  // Each channel's latest kFarLag samples, the oldest in the lowest bit.
+  std::uint8_t* recent() const { return reinterpret_cast<std::uint8_t*>(tally(detail::kTallies)); }
   std::uint32_t fraction_bits() const;
   float variance(std::uint32_t channel) const;
   bool set_centred(bool centred, Budget& budget);
-  void recode(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries, bool centre) const;
+  void recode(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries,
+              std::uint32_t per_weight, bool centre) const;
+  std::uint32_t reciprocal_weight() const;
+  bool update_run(Budget& budget);
+  void move_samples(std::uint32_t from, std::uint32_t to) const;
   void begin_piece();
   void tally_piece();
   void end_piece();
   void close_group(std::uint32_t group);
+  std::uint32_t padded_words() const;
   void open_batch();
 
   const kernels::CountKernel* kernel_ = nullptr;
@@ -100,8 +107,9 @@ class CountAccumulator final : public Accumulator {
   detail::BitPlane batch_;
   std::uint32_t pending_ = 0;
   std::uint32_t tallied_ = 0;  // Of the pending samples.
-  std::uint32_t piece_ = 0;    // Samples being tallied.
   std::uint32_t cursor_ = 0;
+  std::uint16_t piece_ = 0;         // Samples being tallied.
+  std::uint16_t later_ = 0;         // Samples of a later weight, which wait at the end of the batch during an update.
   std::uint16_t centred_rows_ = 0;  // Up to kMaxChannels.
   ResumePoint resume_ = 0;
   detail::Timeline timeline_;

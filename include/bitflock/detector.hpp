@@ -10,6 +10,7 @@
 #include "bitflock/detail/parts.hpp"
 #include "bitflock/operator.hpp"
 #include "bitflock/result.hpp"
+#include "bitflock/signals.hpp"
 
 namespace bitflock {
 
@@ -24,7 +25,7 @@ constexpr Status check(const Config& config) {
                                                             : kMaxChannels;
   if (config.channels > most) return Status::too_large;
   const StreamSettings stream = detail::stream_settings(config);
-  const bool input_fits = graph ? config.channels != 0 && config.half_life == 0 && config.detrend == 0
+  const bool input_fits = graph ? config.channels != 0 && config.half_life == 0 && config.detrend == 0 && !config.health
                           : config.input == Input::real
                               ? MomentAccumulator::valid(stream)
                               : config.input == Input::binary && CountAccumulator::valid(stream);
@@ -102,12 +103,35 @@ class Detector {
   Status step(std::uint32_t budget);
   // A whole solve on every sample pushed so far. Each solve starts from the last, and keeps its group numbers.
   Status solve();
+  // Follows a stream: call it as often as you like, and it does about `budget` units of whatever work is due. Returns
+  // ok when it has published a result, in_progress while more work is due, and idle otherwise. Most results come from
+  // a cheap check of the groups. Its solves take in waiting samples as they go. See docs/following.md.
+  Status poll(std::uint32_t budget);
+  // How many more samples poll() is waiting for, at most; 0 if work is due.
+  std::uint64_t samples_until_due() const;
   bool solving() const;
 
   const Result& result() const;
   ChannelResult channel(std::uint32_t index) const;
   const Config& config() const;
   const Fault& fault() const { return fault_; }  // Details of the latest refusal.
+
+  // Writes a channel's correlation with each channel, as the latest result saw it. Fails with bad_index, with
+  // wrong_input for a graph, or with no_data during a solve or once pushes have overfilled the batch.
+  Status correlations(std::uint32_t channel, float* row) const;
+  // Writes up to `most` members that best stand for a group, the best first, and returns their number. Firm channels
+  // come before others, and then the stronger. Faulty ones are left out.
+  std::uint32_t representatives(std::uint32_t group, std::uint32_t* channels, std::uint32_t most) const;
+  // Writes one term for each channel, from which group_signals() works out each group's signal in a sample. Fails with
+  // wrong_input for a graph, or with no_data during a solve.
+  Status signal_terms(SignalTerm* terms) const;
+
+  // These three need Config::health (else bad_config), and fail with bad_index.
+  // Takes back a channel's fault, and learns afresh what is usual for it.
+  Status clear_health(std::uint32_t channel);
+  // While a channel is off its values are ignored, it keeps its group and it is never flagged.
+  Status switch_off(std::uint32_t channel);
+  Status switch_on(std::uint32_t channel);
 
   // The accumulator; null unless the input is of that kind. Its snapshots carry this detector's tracking.
   CountAccumulator* counts();

@@ -95,6 +95,8 @@ class MomentAccumulator final : public Accumulator {
   // With detrending, it describes what is left after the moving mean. A variance beyond a float's range saturates.
   ChannelSummary summary(std::uint32_t channel) const override;
 
+  Retention retention() const override { return timeline_.retention(); }
+
   // As in CountAccumulator.
   std::uint32_t weight() const { return timeline_.tallies[detail::kTotal]; }
   std::uint32_t halvings() const { return timeline_.halvings; }

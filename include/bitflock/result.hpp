@@ -36,6 +36,15 @@ enum class Obstacle : std::uint8_t {
   unsure_channels,  // Some channel is not firm, or the doubts about all of them add up to too much.
 };
 
+// What has gone wrong with a channel since it was seen to follow its group: see Config::health.
+enum class Health : std::uint8_t {
+  ok,
+  stuck,     // It has stopped changing, or gives only wild values.
+  floating,  // It changes, but follows no group.
+  inverted,  // It runs against its group.
+  weakened,  // It follows its group by well under what it did.
+};
+
 struct ChannelResult {
   std::uint8_t group = kUnassigned;  // The best guess, whatever the verdict.
   Reason reason = Reason::assigned;
@@ -47,6 +56,10 @@ struct ChannelResult {
   float margin = 0;
   bool firm = false;              // It is in the right group, with the configured confidence, whatever the verdict.
   std::uint32_t wild_values = 0;  // Of its real values, those set aside so far.
+  float strength = 0;             // Its correlation with its group's signal. 0 without a group, and in a graph.
+  Health health = Health::ok;     // A fault stays until Detector::clear_health().
+  bool flagged = false;           // The fault is new in the latest result.
+  bool off = false;               // See Detector::switch_off().
 };
 
 struct Result {
@@ -67,11 +80,13 @@ struct Result {
   std::uint64_t wild_values = 0;      // Of those samples' real values, how many were set aside.
   std::uint32_t firm = 0;             // Channels with ChannelResult::firm.
   Obstacle obstacle = Obstacle::no_evidence;
+  std::uint16_t faulty = 0;  // Channels whose health is not ok.
 };
 
 // Lower-case names in static storage: "settled", "no edges". Reason::assigned and Obstacle::none give "".
 const char* describe(Verdict verdict);
 const char* describe(Reason reason);
 const char* describe(Obstacle obstacle);
+const char* describe(Health health);
 
 }  // namespace bitflock

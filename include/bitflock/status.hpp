@@ -31,6 +31,7 @@ enum class [[nodiscard]] Status : std::uint8_t {
     snapshot_too_new = 18,
     snapshot_other_size = 19,      // Another number of channels.
     snapshot_other_settings = 20,  // Another kind of input, half-life or detrending.
+    idle = 21,                     // Detector::poll() has nothing to do until more samples come.
 };
 
 // Details of a refusal. Rows and columns count from 0; for samples they are the sample within the call and the channel.

@@ -57,6 +57,11 @@
 #define BITFLOCK_VALUE_BATCH (BITFLOCK_SMALL_MEMORY ? 64 : 256)
 #endif
 
+/* The fewest samples between two results of Detector::poll(), unless Config::pace is set. */
+#ifndef BITFLOCK_PACE
+#define BITFLOCK_PACE (BITFLOCK_SMALL_MEMORY ? 256 : 1)
+#endif
+
 /* bitflock.h includes this page, and serves older C++ too. */
 #if defined(__cplusplus) && __cplusplus >= 201703L
 #include <cstdint>
@@ -70,6 +75,7 @@ inline constexpr std::uint32_t kLanes = BITFLOCK_LANES;
 inline constexpr std::uint32_t kCacheLine = BITFLOCK_CACHE_LINE;
 inline constexpr std::uint32_t kBitBatch = BITFLOCK_BIT_BATCH;
 inline constexpr std::uint32_t kValueBatch = BITFLOCK_VALUE_BATCH;
+inline constexpr std::uint32_t kPace = BITFLOCK_PACE;
 
 static_assert(kLanes == 4 || kLanes == 16);
 static_assert(kCacheLine % 8 == 0 && (kCacheLine & (kCacheLine - 1)) == 0);

@@ -23,6 +23,8 @@ namespace {
 
 constexpr std::uint32_t kTallyChannels = target::kSmallMemory ? 8 : 32;  // In one slice.
 constexpr std::uint32_t kHalvingRun = 1024;
+constexpr std::uint32_t kOlderBits = 32 - kFarLag;  // Of a word of samples.
+static_assert(kFarLag == 8, "recent() holds a byte");
 
 // part / whole in units of 2^-32, for part <= whole < 2^31; just under 1 when they are equal.
 std::uint32_t fraction(std::uint32_t part, std::uint32_t whole) {
@@ -42,11 +44,12 @@ std::uint32_t fraction(std::uint32_t part, std::uint32_t whole) {
 void CountAccumulator::clear() {
   if (triangle_ == nullptr) return;
   if (kernel_ == nullptr) kernel_ = &kernels::fastest_count_kernel();
-  std::memset(triangle_, 0, static_cast<std::size_t>(tally(kTallies + 1) - triangle_) * sizeof *triangle_);
+  std::memset(triangle_, 0, static_cast<std::size_t>(tally(kTallies) - triangle_) * sizeof *triangle_ + tally_stride_);
   timeline_.start(settings_.half_life);
   samples_ = 0;
   centred_rows_ = 0;
   resume_ = 0;
+  later_ = 0;
   ++revision_;
   open_batch();
 }
@@ -54,6 +57,9 @@ void CountAccumulator::clear() {
 void CountAccumulator::open_batch() {
   pending_ = 0;
   room_ = std::min(settings_.batch, timeline_.weight_room());
+  // The next epoch may follow, beyond the words that this one will be padded to.
+  if (room_ == timeline_.epoch_left)
+    room_ += std::min(settings_.batch - 32 * words_of(room_), timeline_.next_epoch_length());
 }
 
 Status CountAccumulator::push_bits(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present) {
@@ -85,18 +91,22 @@ Status CountAccumulator::push_bits(const std::uint8_t* samples, std::size_t coun
 // A piece lies in one segment, and is either whole words or part of one. The stream's first samples, which lack an
 // earlier one to be compared with, have pieces of their own.
 void CountAccumulator::begin_piece() {
-  piece_ = std::min(pending_ - tallied_, timeline_.segment_left);
-  if (timeline_.history < kFarLag) piece_ = std::min(piece_, timeline_.history == 0 ? 1 : kFarLag - timeline_.history);
-  piece_ = tallied_ % 32 == 0 && piece_ >= 32 ? std::min(piece_ & ~31U, 32 * kernels::kTallyWords)
-                                              : std::min(piece_, 32 - tallied_ % 32);
+  std::uint32_t most = std::min(pending_ - tallied_, timeline_.segment_left);
+  if (timeline_.history < kFarLag) most = std::min(most, timeline_.history == 0 ? 1 : kFarLag - timeline_.history);
+  piece_ = static_cast<std::uint16_t>(tallied_ % 32 == 0 && most >= 32
+                                          ? std::min<std::uint32_t>(most & ~31U, 32 * kernels::kTallyWords)
+                                          : std::min(most, 32 - tallied_ % 32));
 }
 
 void CountAccumulator::tally_piece() {
   const std::uint32_t weight = timeline_.weight;
   const std::uint32_t* words = batch_.channel(cursor_) + (tallied_ & ~31U);
   const std::uint32_t channels = std::min(kTallyChannels, settings_.channels - cursor_);
+  std::uint32_t before[kTallyChannels];
+  for (std::uint32_t lane = 0; tallied_ < 32 && lane < detail::round_up(channels, detail::kLanes); ++lane)
+    before[lane] = std::uint32_t{recent()[cursor_ + lane]} << kOlderBits;
   kernel_->tally({words,
-                  tallied_ < 32 ? recent() + cursor_ : words - 32,
+                  tallied_ < 32 ? before : words - 32,
                   tallies_ + cursor_,
                   tally_stride_,
                   channels,
@@ -117,17 +127,45 @@ void CountAccumulator::end_piece() {
 // Keeps each channel's latest samples for the next batch's lags, before encoding scrambles them.
 void CountAccumulator::close_group(std::uint32_t group) {
   const std::uint32_t words = words_of(pending_), padding = 32 * words - pending_;
-  std::uint32_t* const latest = recent() + 32 * group;
+  std::uint8_t* const latest = recent() + 32 * group;
   const std::uint32_t* const last = batch_.group(group) + 32 * (words - 1);
-  const std::uint32_t* const before = words > 1 ? last - 32 : latest;
   const std::uint32_t lanes = std::min<std::uint32_t>(32, settings_.channels - 32 * group);
-  for (std::uint32_t lane = 0; lane < lanes; ++lane)
-    latest[lane] = last[lane] << padding | before[lane] >> 1 >> (31 - padding);
-  kernel_->encode(batch_.group(group), words);
+  for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+    const std::uint32_t before = words > 1 ? (last - 32)[lane] : std::uint32_t{latest[lane]} << kOlderBits;
+    latest[lane] = static_cast<std::uint8_t>((last[lane] << padding | before >> 1 >> (31 - padding)) >> kOlderBits);
+  }
+  std::fill(batch_.group(group) + 32 * words, batch_.group(group) + 32 * padded_words(), 0);
+  kernel_->encode(batch_.group(group), padded_words());
 }
 
+// Most of a chunk of words costs more than a whole one, so it is filled up with samples in which no channels differ.
+std::uint32_t CountAccumulator::padded_words() const {
+  const std::uint32_t words = words_of(pending_), whole = detail::round_up(words, kernels::kChunkWords);
+  return whole - words <= kernels::kChunkWords / 2 && 32 * whole + later_ <= settings_.batch ? whole : words;
+}
+
+void CountAccumulator::move_samples(std::uint32_t from, std::uint32_t to) const {
+  for (std::uint32_t group = 0; group < words_of(settings_.channels); ++group)
+    std::memmove(batch_.group(group) + to, batch_.group(group) + from, later_ * sizeof(std::uint32_t));
+}
+
+// Takes in one run of equal weights at a time.
 bool CountAccumulator::update(Budget& budget) {
-  if (pending_ == 0) return true;
+  while (pending_ != 0) {
+    if (resume_ == 0) {
+      later_ = static_cast<std::uint16_t>(pending_ - std::min(pending_, timeline_.weight_room()));
+      pending_ -= later_;
+      move_samples(pending_, settings_.batch - later_);
+    }
+    if (!update_run(budget)) return false;
+    move_samples(settings_.batch - later_, 0);
+    pending_ = later_;
+    if (pending_ == 0) open_batch();
+  }
+  return true;
+}
+
+bool CountAccumulator::update_run(Budget& budget) {
   const std::uint32_t channels = settings_.channels, words = words_of(pending_);
   const auto entries = static_cast<std::uint32_t>(tally(kTallies) - triangle_);
   BITFLOCK_BEGIN(resume_);
@@ -152,8 +190,8 @@ bool CountAccumulator::update(Budget& budget) {
   }
   for (cursor_ = 0; cursor_ < channels; cursor_ += kernel_->tile_rows) {
     kernel_->add_differences({batch_, batch_, triangle_ + triangle_size(cursor_), cursor_,
-                              std::min(cursor_ + kernel_->tile_rows, channels), words, timeline_.weight});
-    BITFLOCK_SPEND(100 + kernel_->tile_rows * cursor_ * detail::pair_cost(words));
+                              std::min(cursor_ + kernel_->tile_rows, channels), padded_words(), timeline_.weight});
+    BITFLOCK_SPEND(100 + kernel_->tile_rows * cursor_ * detail::pair_cost(padded_words()));
   }
 
   if (timeline_.end_batch()) {
@@ -163,7 +201,6 @@ bool CountAccumulator::update(Budget& budget) {
       BITFLOCK_SPEND(6 * kHalvingRun + 20);
     }
   }
-  open_batch();
   BITFLOCK_END;
 }
 
@@ -177,17 +214,24 @@ std::uint32_t CountAccumulator::fraction_bits() const {
 // A centred entry is the differences that two independent channels would have, less the differences counted, in fixed
 // point: 2 n times the covariance of the bits. All cancellation happens here, in integers, and can be undone exactly.
 void CountAccumulator::recode(std::uint32_t row, std::uint32_t first, std::uint32_t count, std::uint32_t* entries,
-                              bool centre) const {
-  const std::uint32_t shift = fraction_bits();
-  kernel_->recode({entries, tally(kTotal) + first, count, ones(row) << shift, fraction(ones(row), weight()), shift,
-                   centre ? shift : 0, centre ? 0 : shift});
+                              std::uint32_t per_weight, bool centre) const {
+  const std::uint32_t shift = fraction_bits(), on = ones(row) << shift;
+  // The rate comes from the rarer value, whose error is the smaller.
+  const std::uint32_t off = (weight() << shift) - on;
+  const auto rare = static_cast<std::uint32_t>(std::uint64_t{std::min(on, off)} * per_weight >> 30);
+  kernel_->recode({entries, tally(kTotal) + first, count, on, on <= off ? rare : ~rare, shift, centre ? shift : 0,
+                   centre ? 0 : shift});
 }
 
+// 2^62 over the weight with its fractional bits.
+std::uint32_t CountAccumulator::reciprocal_weight() const { return fraction(1U << 30, weight() << fraction_bits()); }
+
 bool CountAccumulator::set_centred(bool centred, Budget& budget) {
-  while (centred_rows_ != (centred ? settings_.channels : 0)) {
+  const std::uint32_t wanted = centred ? settings_.channels : 0;
+  for (const std::uint32_t per_weight = centred_rows_ != wanted ? reciprocal_weight() : 0; centred_rows_ != wanted;) {
     const std::uint32_t row = centred ? centred_rows_++ : --centred_rows_;
-    recode(row, 0, row, triangle_ + triangle_size(row), centred);
-    if (budget.exhaust(300 + 16 * row)) return false;
+    recode(row, 0, row, triangle_ + triangle_size(row), per_weight, centred);
+    if (budget.exhaust(80 + 14 * row)) return false;
   }
   return true;
 }
@@ -196,19 +240,19 @@ std::uint32_t CountAccumulator::differences(std::uint32_t first, std::uint32_t s
   if (first == second) return 0;
   const std::uint32_t row = std::max(first, second), column = std::min(first, second);
   std::uint32_t entry = triangle_[triangle_size(row) + column];
-  if (row < centred_rows_) recode(row, column, 1, &entry, false);
+  if (row < centred_rows_) recode(row, column, 1, &entry, reciprocal_weight(), false);
   return entry;
 }
 
-Activity CountAccumulator::activity(std::uint32_t channel) const {
-  if (weight() == 0) return Activity::absent;
-  return timeline_.negligible(std::min(ones(channel), weight() - ones(channel))) ? Activity::constant
-                                                                                 : Activity::varying;
+Variation CountAccumulator::variation(std::uint32_t channel) const {
+  if (weight() == 0) return Variation::absent;
+  return timeline_.negligible(std::min(ones(channel), weight() - ones(channel))) ? Variation::constant
+                                                                                 : Variation::varying;
 }
 
 // Of the channel read as -1 and +1.
 float CountAccumulator::variance(std::uint32_t channel) const {
-  if (activity(channel) != Activity::varying) return 0;
+  if (variation(channel) != Variation::varying) return 0;
   const std::uint32_t on = ones(channel), off = weight() - on;
   return 4 * static_cast<float>(on) * static_cast<float>(off) / square(static_cast<float>(weight()));
 }
@@ -230,6 +274,7 @@ ChannelSummary CountAccumulator::summary(std::uint32_t channel) const {
     (row == kNear ? result.near_lag : result.far_lag) = detail::lag_correlation(
         static_cast<float>(tally(row)[channel]), timeline_.tallies[row], 0.25F * result.variance, result.samples);
   }
+  result.change = 4 * static_cast<float>(tally(kNear)[channel]) / (total * result.variance);
 
   // Rates of the rarer value keep their precision in a channel that is nearly always on.
   const float rate = static_cast<float>(std::min(on, off)) / total,

@@ -103,7 +103,7 @@ Status MomentAccumulator::absorb(CountAccumulator& counts, float low, float high
           static_cast<float>(tally(row)) * above + static_cast<float>(timeline.tallies[row] - tally(row)) * below;
     }
     for (std::uint32_t age = 0; age < kFarLag; ++age) {
-      const bool on = (counts.recent()[index] >> (31 - age) & 1) != 0;
+      const bool on = (counts.recent()[index] >> (kFarLag - 1 - age) & 1) != 0;
       channel.recent[kFarLag - 1 - age] =
           age < timeline.history ? (on ? high : low) - channel.origin : detail::missing_value();
     }

@@ -158,6 +158,7 @@ ChannelSummary summarise(const MomentChannel& channel, const Timeline& timeline)
   result.kurtosis = channel.powers[2] / channel.powers[0] / variance;
   result.near_lag = lag_correlation(channel.changes[0], channel.tallies[kNear], variance, result.samples);
   result.far_lag = lag_correlation(channel.changes[1], channel.tallies[kFar], variance, result.samples);
+  result.change = channel.changes[0] / variance / static_cast<float>(timeline.tallies[kTotal]);
   float before = 0;
   for (std::uint32_t segment = 0; segment < kSegments; ++segment) {
     const float after = segment + 1 < kSegments ? channel.marks[segment] : 0;

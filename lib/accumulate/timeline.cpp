@@ -11,6 +11,20 @@ namespace {
 std::uint32_t segment_unit(std::uint32_t half_life) { return half_life != 0 && half_life < 128 ? 8 : 32; }
 constexpr std::uint16_t kGrowth[Timeline::kEpochs] = {32768, 35734, 38968, 42495,
                                                       46341, 50535, 55109, 60097};  // 2^(k/8)
+// The count kernels take this many samples of one weight at a time, and fewer cost nearly as much.
+constexpr std::uint32_t kLongestRun = 256;
+
+// Rounded to runs, which are kept short enough for a half-life to have two weights or more.
+std::uint32_t epoch_start(std::uint32_t index, std::uint32_t half_life) {
+  if (index == Timeline::kEpochs) return half_life;
+  std::uint32_t run = kLongestRun;
+  while (run > 1 && 5 * run > 3 * half_life) run /= 2;
+  return std::min((index * half_life / Timeline::kEpochs + run / 2) & ~(run - 1), half_life);
+}
+
+std::uint32_t epoch_length(std::uint32_t index, std::uint32_t half_life) {
+  return epoch_start(index + 1, half_life) - epoch_start(index, half_life);
+}
 
 }  // namespace
 
@@ -20,7 +34,7 @@ void Timeline::start(std::uint32_t samples_to_half) {
   half_life = samples_to_half;
   segment_left = segment_unit(half_life);
   if (half_life == 0) return;
-  // The total tends to 2.8 half-lives of the first epoch's weight, which this keeps below kWeightLimit.
+  // The total tends to about 3 half-lives of the first epoch's weight, which this keeps below kWeightLimit.
   for (std::uint32_t excess = half_life >> 14; excess != 0; excess /= 2) ++shift;
   for (std::uint32_t index = 0; epoch_left == 0; ++index) epoch_left = enter_epoch(index);
 }
@@ -28,8 +42,16 @@ void Timeline::start(std::uint32_t samples_to_half) {
 std::uint32_t Timeline::enter_epoch(std::uint32_t index) {
   epoch = index;
   weight = std::uint32_t{kGrowth[index]} >> shift;
-  return (index + 1) * half_life / kEpochs - index * half_life / kEpochs;
+  return epoch_length(index, half_life);
 }
+
+std::uint32_t Timeline::next_epoch_length() const {
+  std::uint32_t length = 0;
+  for (std::uint32_t index = epoch + 1; length == 0; ++index) length = epoch_length(index % kEpochs, half_life);
+  return length;
+}
+
+Retention Timeline::retention() const { return {effective_samples(tallies[kTotal], squares), tallies[kTotal], ages}; }
 
 std::uint32_t Timeline::weight_room() const {
   const std::uint32_t room = (kWeightLimit ^ tallies[kTotal]) / weight;  // The limit is all ones.
@@ -67,6 +89,7 @@ bool Timeline::end_batch() {
     if (tallies[kTotal] + weight <= kWeightLimit) return false;
     ++halvings;
   }
+  ++ages;
   halve_weights(tallies, squares);
   return true;
 }

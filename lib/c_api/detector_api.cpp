@@ -14,6 +14,7 @@ namespace {
 // Each stage has a bit: three for the inputs, three for a named model's methods, and these two.
 constexpr std::uint32_t kPolarityBit = 1U << 6;
 constexpr std::uint32_t kGeneralSdpBit = 1U << 7;
+constexpr std::uint32_t kHealthBit = 1U << 16;
 constexpr std::uint32_t bit_of(Input input) { return 1U << static_cast<std::uint32_t>(input); }
 constexpr std::uint32_t bit_of(Method method) { return 8U << static_cast<std::uint32_t>(method); }
 
@@ -23,7 +24,7 @@ std::uint32_t needed_stages(const Config& config) {
   const std::uint32_t split = config.model != Model::general ? bit_of(config.method)
                               : config.method == Method::sdp ? kGeneralSdpBit
                                                              : 0;
-  return bit_of(config.input) | (config.ignore_polarity ? kPolarityBit : 0) | split;
+  return bit_of(config.input) | (config.ignore_polarity ? kPolarityBit : 0) | (config.health ? kHealthBit : 0) | split;
 }
 
 Config from_c(const bitflock_config& c) {
@@ -43,7 +44,9 @@ Config from_c(const bitflock_config& c) {
           c.rank,
           c.confidence,
           c.seed,
-          c.keep_wild};
+          c.keep_wild,
+          c.health,
+          c.pace};
 }
 
 // A member added on one side only must not go unnoticed.
@@ -61,15 +64,15 @@ const bitflock_stage bitflock_binary_input{bit_of(Input::binary), {detail::kCoun
 const bitflock_stage bitflock_real_input{bit_of(Input::real), {detail::kMomentSource, {}, {}}};
 const bitflock_stage bitflock_graph_input{bit_of(Input::graph), {detail::kGraphSource, {}, {}}};
 const bitflock_stage bitflock_polarity{kPolarityBit, {{}, detail::kPolarity, {}}};
+const bitflock_stage bitflock_health{kHealthBit, {{}, {}, {}, detail::kHealth}};
 const bitflock_stage bitflock_general_sdp{kGeneralSdpBit, {{}, {}, detail::kPairSplit}};
 const bitflock_stage bitflock_model_spectral = model_stage(Method::spectral);
 const bitflock_stage bitflock_model_sdp = model_stage(Method::sdp);
 const bitflock_stage bitflock_model_exact = model_stage(Method::exact);
 
 const bitflock_stage* const bitflock_all_stages[] = {
-    &bitflock_binary_input, &bitflock_real_input,  &bitflock_graph_input,
-    &bitflock_polarity,     &bitflock_general_sdp, &bitflock_model_spectral,
-    &bitflock_model_sdp,    &bitflock_model_exact, nullptr};
+    &bitflock_binary_input,   &bitflock_real_input, &bitflock_graph_input, &bitflock_polarity, &bitflock_general_sdp,
+    &bitflock_model_spectral, &bitflock_model_sdp,  &bitflock_model_exact, &bitflock_health,   nullptr};
 
 const char* bitflock_describe_status(bitflock_status status) { return describe(static_cast<Status>(status)); }
 const char* bitflock_describe_verdict(uint8_t verdict) { return describe(static_cast<Verdict>(verdict)); }
@@ -78,9 +81,9 @@ const char* bitflock_describe_obstacle(uint8_t obstacle) { return describe(stati
 
 bitflock_config bitflock_default_config(uint32_t channels) {
   constexpr Config c;
-  return {channels,          c.groups, byte(c.input), byte(c.method), byte(c.model), c.auto_groups,
-          c.ignore_polarity, c.refine, c.copy,        c.size,         c.half_life,   c.detrend,
-          c.batch,           c.rank,   c.confidence,  c.seed,         c.keep_wild};
+  return {channels,     c.groups, byte(c.input), byte(c.method), byte(c.model), c.auto_groups, c.ignore_polarity,
+          c.refine,     c.copy,   c.size,        c.half_life,    c.detrend,     c.batch,       c.rank,
+          c.confidence, c.seed,   c.keep_wild,   c.health,       c.pace};
 }
 
 uint64_t bitflock_bytes_needed(const bitflock_config* config) { return bytes_needed(from_c(*config)); }
@@ -101,6 +104,7 @@ bitflock_status bitflock_init(bitflock_detector* detector, const bitflock_config
     if (parts.source.begin != nullptr) chosen.source = parts.source;
     if (parts.polarity.orient != nullptr) chosen.polarity = parts.polarity;
     if (parts.split.run != nullptr) chosen.split = parts.split;
+    if (parts.health.steps != nullptr) chosen.health = parts.health;
   }
   return missing != 0 ? BITFLOCK_BAD_CONFIG : to_c(inside<Detector>(detector).init(settings, chosen, buffer, bytes));
 }
@@ -133,15 +137,16 @@ bool bitflock_solving(const bitflock_detector* detector) { return inside<Detecto
 
 bitflock_result bitflock_get_result(const bitflock_detector* detector) {
   const Result& r = inside<Detector>(detector).result();
-  return {byte(r.verdict),     r.groups,  r.supported_groups, r.more_groups, r.drift,         r.avoiding,
-          r.certified,         r.unique,  r.assigned,         r.moved,       r.evidence,      r.doubt,
-          r.effective_samples, r.samples, r.wild_values,      r.firm,        byte(r.obstacle)};
+  return {byte(r.verdict),     r.groups,  r.supported_groups, r.more_groups, r.drift,          r.avoiding,
+          r.certified,         r.unique,  r.assigned,         r.moved,       r.evidence,       r.doubt,
+          r.effective_samples, r.samples, r.wild_values,      r.firm,        byte(r.obstacle), r.faulty};
 }
 
 bitflock_channel bitflock_get_channel(const bitflock_detector* detector, uint32_t index) {
   const ChannelResult channel = inside<Detector>(detector).channel(index);
-  return {channel.group,  byte(channel.reason), channel.moved,      channel.inverted,
-          channel.margin, channel.firm,         channel.wild_values};
+  return {channel.group,        byte(channel.reason), channel.moved,       channel.inverted,
+          channel.margin,       channel.firm,         channel.wild_values, channel.strength,
+          byte(channel.health), channel.flagged,      channel.off};
 }
 
 bitflock_fault bitflock_get_fault(const bitflock_detector* detector) {

@@ -47,9 +47,9 @@ ChannelSummary Summaries::operator[](std::uint32_t channel) const {
   return summary;
 }
 
-Activity Summaries::activity(std::uint32_t channel) const {
-  const Activity found = copied != nullptr ? copied[channel].activity() : live->activity(channel);
-  return spins && found == Activity::constant ? Activity::varying : found;
+Variation Summaries::variation(std::uint32_t channel) const {
+  const Variation found = copied != nullptr ? copied[channel].variation() : live->variation(channel);
+  return spins && found == Variation::constant ? Variation::varying : found;
 }
 
 // By Bartlett's formula, memory = 1 + 2 sum_k rho_k^2. The sum is taken as its first term times a span, which is the
@@ -105,10 +105,11 @@ float tail_factor(float loudness, float skewness, float explained) {
 
 bool Census::run(Budget& budget) {
   while (channel_ < partition_.size) {
-    const Activity activity = summaries_.activity(channel_);
-    partition_.labels[channel_] = activity == Activity::varying    ? kUngrouped
-                                  : activity == Activity::constant ? kConstant
-                                                                   : kAbsent;
+    const Variation variation =
+        left_out_ != nullptr && left_out_->has(channel_) ? Variation::absent : summaries_.variation(channel_);
+    partition_.labels[channel_] = variation == Variation::varying    ? kUngrouped
+                                  : variation == Variation::constant ? kConstant
+                                                                     : kAbsent;
     channels_ += partition_.takes_part(channel_++) ? 1U : 0U;
     if (budget.exhaust(Summaries::kCost / 2)) return false;
   }

@@ -16,7 +16,7 @@ struct Summaries {
   bool spins = false;                      // The Ising model says that they are fair coins.
 
   ChannelSummary operator[](std::uint32_t channel) const;
-  Activity activity(std::uint32_t channel) const;
+  Variation variation(std::uint32_t channel) const;
 };
 
 // What a channel's summary says of the noise in its correlations.
@@ -60,7 +60,9 @@ struct StreamNoise {
 // Labels each channel kUngrouped, kConstant or kAbsent.
 class Census {
  public:
-  Census(const Summaries& summaries, const Partition& partition) : summaries_(summaries), partition_(partition) {}
+  // The channels in `left_out`, if it is not null, count as absent.
+  Census(const Summaries& summaries, const Partition& partition, const ChannelSet* left_out = nullptr)
+      : summaries_(summaries), partition_(partition), left_out_(left_out) {}
 
   bool run(Budget& budget);
 
@@ -69,6 +71,7 @@ class Census {
  private:
   const Summaries& summaries_;
   const Partition& partition_;
+  const ChannelSet* left_out_;
   std::uint32_t channel_ = 0, channels_ = 0;
 };
 

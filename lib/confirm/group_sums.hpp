@@ -20,7 +20,7 @@ class GroupSums {
 
   const Operator& matrix_;
   const Partition& partition_;
-  const Block& sums_;
+  Block sums_;
   float* scratch_;
   ResumePoint resume_ = 0;
   std::uint32_t set_ = 0, cursor_ = 0;

@@ -28,7 +28,6 @@ struct Misfit {
 struct Findings {
   float evidence = 0;
   float glitch_evidence = 0;   // The part of it that a few samples could account for.
-  bool open_stream = true;     // The input is a stream, and no named model says how many groups it has.
   std::uint32_t channels = 0;  // That take part.
   std::uint32_t asked = 0;     // The number of groups; 0 if it was to be found.
   Misfit misfit;
@@ -36,6 +35,7 @@ struct Findings {
   // These two come from tracking, which needs the two answers below first.
   std::uint32_t firm = 0;
   bool moving = false;
+  bool open_stream = true;  // The input is a stream, and no named model says how many groups it has.
 
   bool show_groups() const;
   // In a stream whose groups have only just emerged, others as strong may still be hidden among them.

@@ -1,7 +1,6 @@
 #include "bitflock/detector.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "bitflock/queue.hpp"
 #include "detector/solve.hpp"
@@ -26,9 +25,14 @@ Status check_input(const Engine* engine, bool suits) {
 
 Phase phase(const Engine& engine) { return engine.solving ? engine.solve->phase() : Phase::detached; }
 
-// Runs the solve under way until it no longer reads the accumulator.
-void catch_up(Engine& engine) {
-  while (phase(engine) != Phase::detached && !engine.solve->overtaken()) {
+// Samples that can be pushed at no cost to the solve under way.
+std::uint32_t room(const Engine& engine) {
+  return phase(engine) == Phase::detached ? ~0U : phase(engine) == Phase::reading ? engine.accumulator->room() : 0;
+}
+
+// Runs the solve under way until it has made room for some samples, or no longer reads the accumulator.
+void catch_up(Engine& engine, std::size_t count) {
+  while (phase(engine) != Phase::detached && room(engine) < count && !engine.solve->overtaken()) {
     Budget slice(kCatchUpSlice);
     engine.solve->advance(slice);
   }
@@ -36,23 +40,51 @@ void catch_up(Engine& engine) {
 }
 
 // A push that overfills the batch changes the totals, and the solve that reads them must start again. So that a steady
-// stream cannot do that for ever, such a push first finishes the reading, if that is only a copy or if the last solve
-// was overtaken too.
+// stream cannot do that for ever, such a push first finishes the reading, if that is only a copy, if the last solve
+// was overtaken too, or if poll() began it.
 void prepare_push(Engine& engine, std::size_t count) {
   if (phase(engine) == Phase::detached) return;
   Budget unlimited;
   engine.solve->flush(unlimited);
-  if (count > engine.accumulator->room() && (engine.crowded || engine.config.copy)) catch_up(engine);
-}
-
-// Samples that can be pushed at no cost to the solve under way.
-std::uint32_t room(const Engine& engine) {
-  return phase(engine) == Phase::detached ? ~0U : phase(engine) == Phase::reading ? engine.accumulator->room() : 0;
+  if (count > room(engine) && (engine.crowded || engine.config.copy || engine.solve->followed()))
+    catch_up(engine, count);
 }
 
 }  // namespace
 
-void detail::Engine::forget_groups() { std::fill_n(memory.records, config.channels, kNoRecord); }
+void Engine::forget_groups() {
+  std::fill_n(memory.records, config.channels, kNoRecord);
+  if (memory.strengths != nullptr) std::fill_n(memory.strengths, config.channels, Strength{0});
+  if (steps.health != nullptr) steps.health->open(*this);
+}
+
+Status Engine::begin_solve() {
+  if (accumulator != nullptr ? accumulator->samples() == 0 : graph == nullptr) return Status::no_data;
+  solve = steps.begin(*this);
+  solving = true;
+  caught_up = false;
+  return Status::ok;
+}
+
+Status Engine::advance(std::uint32_t budget, Fault& fault) {
+  if (phase(*this) == Phase::reading && solve->overtaken()) {
+    drop_solve();
+    crowded = true;
+    return Status::interrupted;
+  }
+  Budget left(budget);
+  if (!solve->advance(left)) return Status::in_progress;
+  solving = false;
+  crowded = caught_up;
+  const Status status = solve->status();
+  if (status == Status::ok) {
+    solve->publish();
+  } else {
+    fault = solve->fault();
+    solve = nullptr;
+  }
+  return status;
+}
 
 Status Detector::init(const Config& config, const detail::Parts& parts, void* buffer, std::size_t bytes) {
   Status status = check(config);
@@ -87,8 +119,10 @@ Status Detector::drain(SampleQueue& queue) {
   Status status = check_input(engine_, config().input != Input::graph && queue.channels() == config().channels);
   if (status != Status::ok) return status;
   // Samples wait for a solve, but only in half of the queue. The other half is for those that come while it catches up.
-  const std::uint32_t patience = config().copy ? 0 : queue.capacity() / 2, fitting = room(*engine_);
-  if (queue.size() > fitting && queue.size() - fitting > patience) catch_up(*engine_);
+  if (const std::uint32_t waiting = engine_->solving ? queue.size() : 0; waiting != 0 && waiting > room(*engine_)) {
+    const std::uint32_t patience = config().copy ? 0 : queue.capacity() / 2;
+    if (waiting - room(*engine_) > patience) catch_up(*engine_, waiting - patience);
+  }
   // Two runs reach round the ring. Stopping there keeps a fast producer from holding the caller for ever.
   for (int run = 0; status == Status::ok && run < 2; ++run) {
     const SampleQueue::Run waiting = queue.peek();
@@ -103,41 +137,15 @@ Status Detector::drain(SampleQueue& queue) {
 Status Detector::set_graph(const Operator& graph) {
   const Status status = check_input(engine_, config().input == Input::graph && graph.size() == config().channels);
   if (status != Status::ok) return status;
-  engine_->solving = false;
-  engine_->solve = nullptr;
+  engine_->drop_solve();
   engine_->graph = &graph;
   return Status::ok;
 }
 
 Status Detector::step(std::uint32_t budget) {
   if (engine_ == nullptr) return Status::not_initialised;
-  Engine& engine = *engine_;
-  if (phase(engine) == Phase::reading && engine.solve->overtaken()) {
-    engine.solving = false;
-    engine.solve = nullptr;
-    engine.crowded = true;
-    return Status::interrupted;
-  }
-  if (!engine.solving) {
-    if (engine.accumulator != nullptr ? engine.accumulator->samples() == 0 : engine.graph == nullptr)
-      return Status::no_data;
-    engine.solve = engine.steps.begin(engine);
-    engine.solving = true;
-    engine.caught_up = false;
-  }
-  Budget left(budget);
-  if (!engine.solve->advance(left)) return Status::in_progress;
-  engine.solving = false;
-  engine.crowded = engine.caught_up;
-  if (const Status status = engine.solve->status(); status != Status::ok) {
-    fault_ = engine.solve->fault();
-    engine.solve = nullptr;
-    return status;
-  }
-  std::memcpy(engine.memory.records, engine.memory.judging.tracker.drafts,
-              engine.config.channels * sizeof(detail::ChannelRecord));
-  engine.published = engine.solve->result();
-  return Status::ok;
+  const Status status = engine_->solving && !engine_->solve->followed() ? Status::ok : engine_->begin_solve();
+  return status == Status::ok ? engine_->advance(budget, fault_) : status;
 }
 
 Status Detector::solve() {
@@ -155,13 +163,21 @@ ChannelResult Detector::channel(std::uint32_t index) const {
   const bool known = index < config().channels;
   const detail::ChannelRecord& record = known ? engine_->memory.records[index] : detail::kNoRecord;
   const bool real = known && config().input == Input::real;
-  return {record.label < kMaxGroups ? static_cast<std::uint8_t>(record.label) : kUnassigned,
-          detail::reason_of(record.label),
-          record.moved != 0,
-          record.inverted != 0,
-          detail::unpack_margin(record.margin),
-          record.firm != 0,
-          real ? static_cast<const MomentAccumulator*>(engine_->accumulator)->wild_values(index) : 0};
+  ChannelResult found{record.label < kMaxGroups ? static_cast<std::uint8_t>(record.label) : kUnassigned,
+                      detail::reason_of(record.label),
+                      record.moved != 0,
+                      record.inverted != 0,
+                      detail::unpack_margin(record.margin),
+                      record.firm != 0,
+                      real ? static_cast<const MomentAccumulator*>(engine_->accumulator)->wild_values(index) : 0};
+  if (!known || engine_->memory.strengths == nullptr) return found;
+  found.strength = engine_->memory.strengths[index] * (1 / detail::kStrengthSteps);
+  if (engine_->memory.health == nullptr) return found;
+  const detail::Vitals& vitals = engine_->memory.health->vitals[index];
+  found.health = vitals.health;
+  found.flagged = vitals.flagged;
+  found.off = vitals.off;
+  return found;
 }
 
 CountAccumulator* Detector::counts() {

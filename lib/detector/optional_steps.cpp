@@ -15,18 +15,23 @@ Memory part_in(void* buffer, const Config& config) {
   return Memory::carve(arena, config);
 }
 
-// These two are out of line, so that their large frames are not on the stack during the solve.
+// These three are out of line, so that their large frames are not on the stack during the solve.
 
 [[gnu::noinline]] void start_pair_split(const Engine& engine, const Operator& matrix, const Partition& partition) {
   const auto part = part_in<PairSplitMemory>(engine.memory.split, engine.config);
   make_in<PairSplit>(part.object, matrix, partition, engine.config.seed, part.workspace, engine.memory.scratch);
 }
 
-// Returns where the estimator will put its labels.
-[[gnu::noinline]] const std::uint8_t* start_estimator(const Engine& engine, const Operator& matrix) {
+[[gnu::noinline]] void start_estimator(const Engine& engine, const Operator& matrix) {
   const auto part = part_in<ModelMemory>(engine.memory.split, engine.config);
   make_in<Estimator>(part.estimator)->start(matrix, engine.config, part.workspace, part.sides, engine.steps.estimator);
-  return part.sides;
+}
+
+[[gnu::noinline]] void take_sides(const Engine& engine, const Partition& partition) {
+  const std::uint8_t* const sides = part_in<ModelMemory>(engine.memory.split, engine.config).sides;
+  for (std::uint32_t channel = 0; channel < partition.size; ++channel) {
+    if (partition.takes_part(channel)) partition.put(channel, sides[channel]);
+  }
 }
 
 // A part's object comes first in its memory.
@@ -45,13 +50,13 @@ bool copy_correlations(Solve& solve, Budget& budget) {
     const std::uint32_t channel = solve.cursor_++;
     // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): only an arena that is counting hands out null.
     part.summaries[channel] = solve.engine_.accumulator->summary(channel);
-    const Row row = solve.matrix_->row(channel, solve.memory().scratch);
+    const Row row = stream.live_correlations().row(channel, solve.memory().scratch);
     kernels::scale(part.values + std::size_t{channel} * stride, 1, row.values, size);
     stream.copy_overlaps(channel, part.overlaps);
     if (budget.exhaust(Summaries::kCost + 2 * row_cost(row))) return false;
   }
   solve.cursor_ = 0;
-  solve.matrix_ = make_in<DenseMatrix>(part.matrix, part.values, size, stride);
+  make_in<DenseMatrix>(part.matrix, part.values, size, stride);
   stream.read_copy(part);
   solve.phase_ = Solve::Phase::detached;
   return true;
@@ -88,14 +93,13 @@ bool split_pairs_by_sdp(Solve& solve, Budget& budget) {
 // The model's sizes count every channel, so the estimator labels even those that take no part.
 bool split_by_model(Solve& solve, Budget& budget) {
   BITFLOCK_BEGIN(solve.step_resume_);
-  solve.sides_ = start_estimator(solve.engine_, *solve.matrix_);
+  start_estimator(solve.engine_, *solve.matrix_);
   BITFLOCK_AWAIT(first_in<Estimator>(solve.memory().split).run(budget));
   solve.result_.certified = first_in<Estimator>(solve.memory().split).certified();
   solve.result_.unique = first_in<Estimator>(solve.memory().split).unique();
   solve.partition_.groups = 2;
-  BITFLOCK_EACH_CHANNEL(solve.cursor_, solve.partition_,
-                        solve.partition_.put(solve.cursor_, solve.sides_[solve.cursor_]), 24);
-  solve.cursor_ = 0;
+  take_sides(solve.engine_, solve.partition_);
+  budget.spend(16 * solve.partition_.size);
   BITFLOCK_END;
 }
 

@@ -1,6 +1,7 @@
 #include "detector/solve.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "cluster/kmeans.hpp"
 #include "confirm/table_standings.hpp"
@@ -20,6 +21,14 @@ bool Solve::flush(Budget& budget) {
   revision_ = engine_.accumulator->revision();
   result_.samples = engine_.accumulator->samples();
   return true;
+}
+
+void Solve::publish() {
+  std::memcpy(memory().records, memory().judging.tracker.drafts, partition_.size * sizeof(ChannelRecord));
+  if (memory().strengths != nullptr)
+    std::memcpy(memory().strengths, memory().tests.stream.strengths, partition_.size * sizeof(Strength));
+  engine_.published = result_;
+  engine_.confirmed &= followed_;
 }
 
 void Solve::note(Status status) {
@@ -59,12 +68,12 @@ bool Solve::judge_by_table(const Rough* root_samples, float inflation, Budget& b
 
 bool Solve::conclude(Budget& budget) {
   BITFLOCK_BEGIN(step_resume_);
-  findings_.asked = config().auto_groups ? 0 : config().groups;
+  findings_.asked = config().auto_groups ? 0 : most_groups();
   findings_.channels = channels_;
   findings_.open_stream = engine_.accumulator != nullptr && !named_model();
   BITFLOCK_RUN(Tracker, partition_, memory().judging.standings, memory().records,
-               Tracker::Terms{config().groups, findings_.show_groups(), findings_.ample_evidence(), named_model(),
-                              config().model == Model::dense_subgraph},
+               Tracker::Terms{config().groups, reserved_, findings_.show_groups(), findings_.ample_evidence(),
+                              named_model(), config().model == Model::dense_subgraph},
                memory().judging.tracker);
   findings_.firm = stage<Tracker>().firm();
   findings_.moving = stage<Tracker>().holding();

@@ -46,6 +46,11 @@ class Solve {
   // Goes on with the flush that begins a stream's solve. True once that is done.
   bool flush(Budget& budget);
 
+  // Whether poll() began it.
+  bool followed() const { return followed_; }
+  // After the end: gives the detector its result.
+  void publish();
+
   // After the end: repeats the test for groups, unsliced. False if there was nothing to test.
   virtual bool residual(Residual& residual) = 0;
 
@@ -53,6 +58,8 @@ class Solve {
   explicit Solve(Engine& engine);
   ~Solve() = default;
 
+  friend class Following;
+  friend class Upkeep;
   friend Step copy_correlations, orient_channels, mark_inverted, split_pairs_by_sdp, split_by_model;
 
   virtual bool run(Budget& budget) = 0;
@@ -61,7 +68,8 @@ class Solve {
   const DetectorMemory& memory() const { return engine_.memory; }
   bool named_model() const { return config().model != Model::general; }
   // The number of groups that is proposed first.
-  std::uint32_t first_count() const { return config().auto_groups ? 2 : config().groups; }
+  std::uint32_t first_count() const { return config().auto_groups ? 2 : most_groups(); }
+  std::uint32_t most_groups() const { return config().groups - count_bits(reserved_); }
   bool take(Step* step, Budget& budget) { return step == nullptr || step(*this, budget); }
   // Keeps a solver's failure. One that has merely not converged leaves the question open, and so bars `settled`.
   void note(Status status);
@@ -85,17 +93,17 @@ class Solve {
   bool conclude(Budget& budget);
 
   Engine& engine_;
-  const Operator* matrix_ = nullptr;     // With a zero diagonal, and entries of at most about 1.
-  const float* signs_ = nullptr;         // With ignore_polarity, what the matrix has multiplied each channel by.
-  const std::uint8_t* sides_ = nullptr;  // A named model's split.
+  const Operator* matrix_ = nullptr;  // With a zero diagonal, and entries of at most about 1.
+  const float* signs_ = nullptr;      // With ignore_polarity, what the matrix has multiplied each channel by.
   Partition partition_;
   std::uint32_t channels_ = 0;  // That take part.
   std::uint32_t revision_ = 0;
+  std::uint32_t reserved_ = 0;   // A bit for the number of each group that is switched off.
   std::uint32_t cursor_ = 0;     // Of an optional step.
   ResumePoint step_resume_ = 0;  // Of an optional step, or of one of the three above.
   Phase phase_;
   Status status_ = Status::ok;
-  bool ended_ = false;
+  bool ended_ = false, followed_ = false;
   Findings findings_;
   Result result_;
 

@@ -8,6 +8,7 @@
 #include "confirm/model_fit.hpp"
 #include "confirm/stream_standings.hpp"
 #include "kernels/vector.hpp"
+#include "track/strengths.hpp"
 
 namespace bitflock::detail {
 namespace {
@@ -33,26 +34,82 @@ StreamSolve::StreamSolve(Engine& engine)
               Strictness::at(engine.config.confidence)} {}
 
 bool StreamSolve::run(Budget& budget) {
+  do {
+    if (unread_ && !read(budget)) return false;
+    if (plan_ != nullptr ? plan_(*this, budget) : solve(budget)) return true;
+  } while (unread_);
+  return false;
+}
+
+// Brings the correlations up to date.
+bool StreamSolve::read(Budget& budget) {
+  BITFLOCK_BEGIN(read_resume_);
+  BITFLOCK_AWAIT(flush(budget));
+  pacing_.read = engine_.accumulator->retention().samples;
+  start_view();
+  BITFLOCK_AWAIT(view(budget));
+  if (engine_.steps.health != nullptr) BITFLOCK_AWAIT(engine_.steps.health->leave_out(*this, budget));
+  BITFLOCK_AWAIT(take(engine_.steps.copy, budget));
+  if (matrix_ == nullptr) matrix_ = &correlations();
+  unread_ = false;
+  BITFLOCK_END;
+}
+
+// A solve for poll() awaits this between its tests, so that a slow core need not hold a whole solve's samples. Each
+// test then sees all the samples of those before it, and is held to their noise. False has run() read the totals again.
+bool StreamSolve::take_in() {
+  const Accumulator& totals = *engine_.accumulator;
+  took_in_ = !took_in_ && followed_ && phase_ == Phase::reading && totals.samples() - result_.samples > totals.room();
+  if (!took_in_) return true;
+  phase_ = Phase::flushing;
+  unread_ = true;
+  return false;
+}
+
+bool StreamSolve::solve(Budget& budget) {
   const Steps& steps = engine_.steps;
   BITFLOCK_BEGIN(run_resume_);
-  BITFLOCK_AWAIT(flush(budget));
-  BITFLOCK_AWAIT(view(budget));
-  BITFLOCK_AWAIT(take(steps.copy, budget));
-  BITFLOCK_RUN(Census, fitted_.noise.summaries, partition_);
-  channels_ = stage<Census>().channels();
+  if (channels_ == 0) BITFLOCK_AWAIT(take_census(budget));
   if (channels_ != 0) {
-    BITFLOCK_AWAIT(take(steps.orient, budget));
-    fitted_.noise.summaries.signs = signs_;
     recall_groups();
+    BITFLOCK_AWAIT(take_in());
     if (!named_model()) BITFLOCK_AWAIT(cluster(first_count(), 0, budget));
     // The SDP splits the groups again, so it has to wait until their number is known.
     if (steps.split != nullptr && config().auto_groups) BITFLOCK_AWAIT(confirm(true, budget));
     BITFLOCK_AWAIT(take(steps.split, budget));
     BITFLOCK_AWAIT(
         confirm(!named_model() && (config().refine || (config().auto_groups && steps.split == nullptr)), budget));
-    BITFLOCK_AWAIT(take(steps.mark_inverted, budget));
   }
+  BITFLOCK_AWAIT(finish(budget));
+  BITFLOCK_END;
+}
+
+// Finds the channels that take part, and their signs.
+bool StreamSolve::take_census(Budget& budget) {
+  BITFLOCK_BEGIN(confirm_resume_);
+  BITFLOCK_RUN(Census, fitted_.noise.summaries, partition_,
+               memory().health != nullptr ? &memory().health->left_out : nullptr);
+  channels_ = stage<Census>().channels();
+  if (channels_ != 0 && signs_ == nullptr) BITFLOCK_AWAIT(take(engine_.steps.orient, budget));
+  fitted_.noise.summaries.signs = signs_;
+  BITFLOCK_END;
+}
+
+// From the channels' standings to the drafts of all that is published.
+bool StreamSolve::finish(Budget& budget) {
+  const HealthSteps* const health = engine_.steps.health;
+  BITFLOCK_BEGIN(confirm_resume_);
+  BITFLOCK_AWAIT(take(engine_.steps.mark_inverted, budget));
+  if (health != nullptr) BITFLOCK_AWAIT(health->examine(*this, budget));
   BITFLOCK_AWAIT(conclude(budget));
+  BITFLOCK_AWAIT(measure_strengths(budget));
+  if (health != nullptr) BITFLOCK_AWAIT(health->restore(*this, budget));
+  BITFLOCK_END;
+}
+
+bool StreamSolve::measure_strengths(Budget& budget) {
+  BITFLOCK_BEGIN(leaf_resume_);
+  BITFLOCK_RUN(Strengths, partition_, fitted_.sums, memory().judging.tracker, tests().strengths);
   BITFLOCK_END;
 }
 
@@ -60,18 +117,27 @@ bool StreamSolve::confirm(bool may_revise, Budget& budget) {
   BITFLOCK_BEGIN(confirm_resume_);
   may_revise_ = may_revise;
   findings_ = {};
-  BITFLOCK_AWAIT(test_whole(budget));
-  BITFLOCK_AWAIT(test_whole_further(budget));
+  BITFLOCK_AWAIT(take_in());
+  BITFLOCK_AWAIT(survey(budget));
+  // The whole does not depend on the proposal, so an ample answer from earlier in this solve stands.
+  if (!whole_is_ample()) {
+    BITFLOCK_AWAIT(test_whole(budget));
+    BITFLOCK_AWAIT(test_whole_further(budget));
+  }
+  findings_.misfit.drift = whole_drifts_;
   fitted_.model.partition = partition_;
   BITFLOCK_AWAIT(search(budget));
   partition_ = fitted_.model.partition;
   BITFLOCK_AWAIT(check_gaps(budget));
+  BITFLOCK_AWAIT(take_in());
+  // The searches have overwritten the sums.
+  BITFLOCK_RUN(GroupSums, *fitted_.matrix, partition_, fitted_.sums, memory().scratch);
   BITFLOCK_AWAIT(named_model() ? take(engine_.steps.judge_by_model, budget) : judge(budget));
   BITFLOCK_END;
 }
 
-// Asks whether one signal explains all the channels.
-bool StreamSolve::test_whole(Budget& budget) {
+// Measures the noise.
+bool StreamSolve::survey(Budget& budget) {
   BITFLOCK_BEGIN(search_resume_);
   fitted_.model.partition = partition_.whole();
   fitted_.matrix = matrix_;
@@ -80,23 +146,36 @@ bool StreamSolve::test_whole(Budget& budget) {
   BITFLOCK_RUN(NoiseSurvey, fitted_.noise, partition_);
   keep_survey(stage<NoiseSurvey>().result());
   BITFLOCK_AWAIT(allow_for_gaps(budget));
+  BITFLOCK_END;
+}
+
+// Asks whether one signal explains all the channels.
+bool StreamSolve::test_whole(Budget& budget) {
+  BITFLOCK_BEGIN(search_resume_);
   BITFLOCK_AWAIT(fit(budget));
   start_pattern_test(PatternTest::Subject::residual, 0);
   BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
   note(stage<PatternTest>().status());
   beyond_signal_ = stage<PatternTest>().result().strength;
-  findings_.misfit.drift = stage<PatternTest>().result().drifting;
+  whole_drifts_ = stage<PatternTest>().result().drifting;
   BITFLOCK_END;
 }
 
-// The two other kinds of evidence. They are not needed if the first is ample, however the noise turns out.
+// However the noise turns out.
+bool StreamSolve::whole_is_ample() const {
+  return beyond_signal_.evidence(most_inflation_, Glitches::discount) > kAmpleEvidence;
+}
+
+// The two other kinds of evidence, which are not needed if the first is ample.
 bool StreamSolve::test_whole_further(Budget& budget) {
   BITFLOCK_BEGIN(search_resume_);
   whole_pairs_ = {};
   signal_ = {};
-  if (beyond_signal_.evidence(most_inflation_, Glitches::discount) > kAmpleEvidence) BITFLOCK_FINISH;
+  if (whole_is_ample()) BITFLOCK_FINISH;
+  BITFLOCK_AWAIT(take_in());
   BITFLOCK_RUN(PairScan, fitted_, tests().scan, memory().scratch);
   whole_pairs_ = stage<PairScan>().pairs();
+  whole_drifts_ |= means_drift();
   start_pattern_test(PatternTest::Subject::signal, 0);
   BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
   signal_ = stage<PatternTest>().result().strength;
@@ -105,6 +184,7 @@ bool StreamSolve::test_whole_further(Budget& budget) {
 
 void StreamSolve::keep_survey(const NoiseSurvey::Result& survey) {
   result_.effective_samples = survey.independent;
+  pacing_.surveyed = pacing_.read;
   fitted_.noise.presence = survey.presence;
   most_inflation_ = survey.most_inflation;
   drift_ = survey.drift;
@@ -114,7 +194,7 @@ void StreamSolve::keep_survey(const NoiseSurvey::Result& survey) {
 // Each round fits the groups, and then makes one kind of change to them, until none is called for.
 bool StreamSolve::search(Budget& budget) {
   BITFLOCK_BEGIN(search_resume_);
-  most_groups_ = 0;
+  most_found_ = 0;
   patience_ = kPatience;
   for (round_ = 0;; ++round_) {
     BITFLOCK_AWAIT(refine(budget));
@@ -152,6 +232,7 @@ bool StreamSolve::refine(Budget& budget) {
 
 bool StreamSolve::fit(Budget& budget) {
   BITFLOCK_BEGIN(leaf_resume_);
+  if (fitted_.model.partition.groups != 0) BITFLOCK_AWAIT(take_in());
   for (fit_ = 0; fit_ < fits_; ++fit_) {
     BITFLOCK_RUN(GroupSums, *fitted_.matrix, fitted_.model.partition, fitted_.sums, memory().scratch);
     BITFLOCK_RUN(LinkFit, fitted_, tests().fit);
@@ -167,9 +248,13 @@ bool StreamSolve::scan(Budget& budget) {
   pairs_ = stage<PairScan>().pairs();
   fitted_.noise.inflation = stage<PairScan>().inflation(most_inflation_, -1);
   caution_ = stage<PairScan>().inflation(most_inflation_, 1);
-  findings_.misfit.drift |=
-      drifts(drift_, static_cast<float>(channels_), stage<PairScan>().squares(), fitted_.strictness.proof);
+  findings_.misfit.drift |= means_drift();
   BITFLOCK_END;
+}
+
+// After a PairScan.
+bool StreamSolve::means_drift() {
+  return drifts(drift_, static_cast<float>(channels_), stage<PairScan>().squares(), fitted_.strictness.proof);
 }
 
 // There are groups if one signal does not explain the channels, or if it does but misses some of them.
@@ -187,8 +272,8 @@ bool StreamSolve::give_up_a_group(Thrift thrift) {
 }
 
 void StreamSolve::allow_additions() {
-  if (fitted_.model.partition.groups > most_groups_) {
-    most_groups_ = static_cast<std::uint8_t>(fitted_.model.partition.groups);
+  if (fitted_.model.partition.groups > most_found_) {
+    most_found_ = static_cast<std::uint8_t>(fitted_.model.partition.groups);
   } else if (patience_ != 0) {
     --patience_;
   }
@@ -214,6 +299,7 @@ bool StreamSolve::examine_set(Budget& budget) {
   const auto found = [this]() -> const PatternTest::Result& { return stage<PatternTest>().result(); };
   BITFLOCK_BEGIN(leaf_resume_);
   for (shed_ = false;; shed_ = true) {
+    BITFLOCK_AWAIT(take_in());
     start_pattern_test(PatternTest::Subject::suspect, set_);
     BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
     BITFLOCK_SPEND(12 * kernels::pass_cost(partition_.size));
@@ -260,10 +346,8 @@ void StreamSolve::start_pattern_test(PatternTest::Subject subject, std::uint32_t
   start<PatternTest>(fitted_, subject, set, memory().aside, config().seed, tests().pattern, memory().scratch);
 }
 
-// The searches have overwritten the sums.
 bool StreamSolve::judge(Budget& budget) {
   BITFLOCK_BEGIN(search_resume_);
-  BITFLOCK_RUN(GroupSums, *fitted_.matrix, partition_, fitted_.sums, memory().scratch);
   // The search leaves the prior of the final model and noise only if its first fit stood.
   if (!may_revise_ || round_ != 0 || sweep_ != 0) {
     BITFLOCK_RUN(PriorFit, fitted_);
@@ -278,7 +362,9 @@ bool StreamSolve::judge(Budget& budget) {
 
 bool StreamSolve::residual(Residual& residual) {
   if (static_cast<float>(channels_) < PatternTest::kFewest) return false;
+  followed_ = false;  // This overwrites what a check would need.
   Budget unlimited;
+  survey(unlimited);
   test_whole(unlimited);
   residual = {&stage<PatternTest>().residual(), beyond_signal_.proof.at(caution_), 0};
   return true;

@@ -21,12 +21,12 @@ class SourceSolve : public StreamSolve {
   typename Memory::Object& source() const { return source_of<Memory>(engine_); }
 
   // The Ising model's moments are not centred.
-  bool view(Budget& budget) override {
-    if (matrix_ == nullptr)
-      source().correlation.start(source().totals, source().workspace, config().model != Model::ising);
-    matrix_ = &source().correlation;
-    return source().correlation.run(budget);
+  void start_view() override {
+    source().correlation.start(source().totals, source().workspace, config().model != Model::ising);
   }
+  bool view(Budget& budget) override { return source().correlation.run(budget); }
+  const Operator& live_correlations() const override { return source().correlation; }
+  void leave_out(std::uint32_t channel) const override { source().workspace.scales[channel] = 0; }
 };
 
 class CountSolve final : public SourceSolve<CountMemory> {
@@ -49,12 +49,10 @@ class MomentSolve final : public SourceSolve<MomentMemory> {
   }
 
  private:
-  bool view(Budget& budget) override {
-    if (matrix_ == nullptr) {
-      has_gaps_ = coverage_.has_gaps();
-      result_.wild_values = source().totals.wild_values();
-    }
-    return SourceSolve::view(budget);
+  void start_view() override {
+    has_gaps_ = coverage_.has_gaps();
+    result_.wild_values = source().totals.wild_values();
+    SourceSolve::start_view();
   }
 
   bool allow_for_gaps(Budget& budget) override {

@@ -12,6 +12,8 @@ using detail::BitPlane;
 
 // A byte can count the ones in this many bytes.
 inline constexpr std::uint32_t kTallyWords = 16;
+// Carry-save adders count the differences in this many words together.
+inline constexpr std::uint32_t kChunkWords = 8;
 
 // Weighted counts of each channel's ones, and of its changes over 1 and kFarLag samples.
 struct TallyJob {

@@ -7,11 +7,18 @@
 namespace bitflock {
 
 bool CountCorrelation::run(Budget& budget) {
-  // A centred entry times this is the covariance of two spins.
-  const float unit = 2 / static_cast<float>(std::max<std::uint32_t>(counts_->weight(), 1) << counts_->fraction_bits());
+  // A centred entry times this is the covariance of two spins, whose variances are 4 on off / weight^2.
+  const std::uint32_t weight = counts_->weight();
+  const float unit = 2 / static_cast<float>(std::max<std::uint32_t>(weight, 1) << counts_->fraction_bits());
+  const float top = unit * square(0.5F * static_cast<float>(weight));
   while (prepared_ < size_) {
-    const float variance = add_means_ == nullptr ? counts_->variance(prepared_) : 1;
-    workspace_.scales[prepared_++] = variance == 0 ? 0 : square_root(unit / variance);
+    const std::uint32_t channel = prepared_++, on = counts_->ones(channel);
+    float& scale = workspace_.scales[channel];
+    scale = add_means_ != nullptr ? unit
+            : counts_->variation(channel) == Variation::varying
+                ? top / (static_cast<float>(on) * static_cast<float>(weight - on))
+                : 0;
+    scale = square_root(scale);
     if (budget.exhaust(60)) return false;
   }
   return true;

@@ -56,12 +56,18 @@ std::uint32_t header_check(const std::uint8_t* header, std::uint32_t version) {
   return crc32(0, header + kKind, header_bytes(version) - kKind);
 }
 
-template <class Codec, class State>
-void transfer_timeline(Codec& codec, State& timeline) {
+// Version 0.1.0 made every epoch an eighth of the half-life, and refuses a longer one.
+std::uint32_t eighth_of(const Timeline& timeline) {
+  const std::uint32_t before = timeline.epoch * timeline.half_life;
+  return (before + timeline.half_life) / Timeline::kEpochs - before / Timeline::kEpochs;
+}
+
+template <class Codec, class State, class Word>
+void transfer_timeline(Codec& codec, State& timeline, Word& epoch_left) {
   codec.transfer(timeline.squares);
   for (auto& tally : timeline.tallies) codec.transfer(tally);
-  for (auto* field : {&timeline.shift, &timeline.epoch, &timeline.epoch_left, &timeline.segment_left, &timeline.history,
-                      &timeline.halvings}) {
+  for (auto* field :
+       {&timeline.shift, &timeline.epoch, &epoch_left, &timeline.segment_left, &timeline.history, &timeline.halvings}) {
     codec.transfer(*field);
   }
 }
@@ -111,7 +117,10 @@ void Encoder::begin(std::uint32_t version, SnapshotKind kind, const Accumulator&
     data += bytes;
     left -= bytes;
   }
-  transfer_timeline(*this, timeline);
+  const std::uint32_t epoch_left = version == 1
+                                       ? std::min(timeline.epoch_left, std::max<std::uint32_t>(eighth_of(timeline), 1))
+                                       : timeline.epoch_left;
+  transfer_timeline(*this, timeline, epoch_left);
 }
 
 void Encoder::transfer(std::uint64_t value) {
@@ -151,7 +160,7 @@ bool Decoder::begin(const SnapshotInfo& info, Timeline& timeline) {
   for (std::uint64_t offset = 0; offset < info.attachment_offset + info.attachment_bytes; offset += 4) word();
   timeline.start(info.settings.half_life);
   const std::uint32_t least_shift = timeline.shift;
-  transfer_timeline(*this, timeline);
+  transfer_timeline(*this, timeline, timeline.epoch_left);
   const std::uint32_t total = timeline.tallies[kTotal];
   if (timeline.half_life == 0) {
     if ((timeline.shift | timeline.epoch | timeline.epoch_left) != 0) return false;
@@ -159,7 +168,8 @@ bool Decoder::begin(const SnapshotInfo& info, Timeline& timeline) {
   } else {
     if (timeline.shift < least_shift || timeline.shift > Timeline::kMaxShift || timeline.epoch >= Timeline::kEpochs)
       return false;
-    if (timeline.epoch_left > timeline.enter_epoch(timeline.epoch) || timeline.epoch_left == 0) return false;
+    const std::uint32_t longest = std::max(timeline.enter_epoch(timeline.epoch), eighth_of(timeline));
+    if (timeline.epoch_left > longest || timeline.epoch_left == 0) return false;
   }
   return total <= Timeline::kWeightLimit - timeline.weight && timeline.segment_left != 0 &&
          timeline.history <= kFarLag && (timeline.history == 0) == (info.samples == 0) &&

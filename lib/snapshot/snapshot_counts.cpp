@@ -28,7 +28,7 @@ class CountSnapshot final : public detail::Restorer {
     encoder.begin(version, SnapshotKind::counts, counts, counts.timeline_, attachment);
     for (std::uint32_t channel = 0; channel < channels; ++channel) {
       for (std::uint32_t row = 0; row < kTallies; ++row) encoder.transfer(counts.tally(row)[channel]);
-      encoder.transfer(counts.recent()[channel] >> (32 - kFarLag));
+      encoder.transfer(std::uint32_t{counts.recent()[channel]});
     }
     std::for_each(counts.triangle_, counts.tallies_, [&](std::uint32_t entry) { encoder.transfer(entry); });
     counts.flush(unlimited);
@@ -65,7 +65,7 @@ class CountSnapshot final : public detail::Restorer {
       ones[channel] = record[kTotal];
       if (!plan || plan->other_is_empty()) continue;
       plan->add_tallies(counts_.tallies_ + channel, counts_.tally_stride_, record);
-      counts_.recent()[channel] = record[kTallies] << (32 - kFarLag);
+      counts_.recent()[channel] = static_cast<std::uint8_t>(record[kTallies]);
     }
 
     // Two channels cannot differ more, or less, often than their ones allow. Halving leaves the counts a little apart.

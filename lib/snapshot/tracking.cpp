@@ -149,6 +149,7 @@ class Heir {
   void take(const Result& result, bool crowded) const {
     engine_.published = whole_ ? result : Result{};
     engine_.crowded = crowded;
+    engine_.confirmed = false;
   }
   void take(std::uint32_t channel, const ChannelRecord& record) const {
     ChannelRecord& own = engine_.memory.records[channel];
@@ -206,9 +207,7 @@ void pass_tracking(const Accumulator& from, const Accumulator& to) {
 
 void drop_solve(const Accumulator& totals) {
   Engine* engine = Engine::owner_of(totals);
-  if (engine == nullptr) return;
-  engine->solving = false;
-  engine->solve = nullptr;
+  if (engine != nullptr) engine->drop_solve();
 }
 
 void forget_tracking(const Accumulator& totals) {

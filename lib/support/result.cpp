@@ -34,4 +34,15 @@ const char* describe(Obstacle obstacle) {
   return "";
 }
 
+const char* describe(Health health) {
+  switch (health) {
+    case Health::ok: break;
+    case Health::stuck: return "stuck";
+    case Health::floating: return "floating";
+    case Health::inverted: return "inverted";
+    case Health::weakened: return "weakened";
+  }
+  return "ok";
+}
+
 }  // namespace bitflock

@@ -13,6 +13,11 @@ constexpr int kFractionBits = 23, kBias = 127, kTopExponent = 255;
 constexpr Bits kOne = 1U << kFractionBits;  // The leading bit of a mantissa.
 
 #define BITFLOCK_INLINE [[gnu::always_inline]] inline
+#if defined(__OPTIMIZE_SIZE__)
+#define BITFLOCK_FLAT_IF_FASTER
+#else
+#define BITFLOCK_FLAT_IF_FASTER [[gnu::flatten]]
+#endif
 
 // Shifts take the place of masks, which Thumb-1 would have to load.
 BITFLOCK_INLINE Bits size_of(Bits x) { return x << 1; }  // Orders magnitudes.
@@ -58,8 +63,9 @@ BITFLOCK_INLINE Bits rounded(Bits kept, Bits rest) {
   return rounded(sign + (static_cast<Bits>(exponent - 1) << kFractionBits) + (wide >> 8), wide << 24);
 }
 
-// ---- Sums. In the first two, `a` is at least as large as `b`, which is not 0. ----
+// ---- Sums. In the first two, `a` is at least as large as `b`. ----
 
+// `b` is not 0.
 [[gnu::noinline]] Bits add_any(Bits a, Bits b) {
   const bool opposed = (a ^ b) >= kSign;
   if (exponent_of(a) == kTopExponent) return opposed && is_infinite(b) ? kNan : a;
@@ -69,10 +75,13 @@ BITFLOCK_INLINE Bits rounded(Bits kept, Bits rest) {
   return pack(a & kSign, large.exponent + 1, (large.mantissa << 7) + (opposed ? -aligned : aligned));
 }
 
-BITFLOCK_INLINE Bits add_ordered(Bits a, Bits b) {
+inline Bits add_ordered(Bits a, Bits b) {
   const int exponent = exponent_of(a), other = exponent_of(b), gap = exponent - other;
   // Cancellation lowers an exponent by at most 24.
-  if (static_cast<Bits>(other - 25) > 200 || gap > 24) return add_any(a, b);
+  if (static_cast<Bits>(other - 25) > 200 || gap > 24) {
+    if (size_of(b) == 0) return size_of(a) == 0 ? a & b : a;
+    return add_any(a, b);
+  }
   // Within one binade a float's bits count in its last place, so `b` can be added to them directly.
   const Bits mantissa = (b << 8 | kSign) >> 8;
   Bits rest = mantissa << 1 << (31 - gap);
@@ -93,19 +102,17 @@ BITFLOCK_INLINE Bits add_ordered(Bits a, Bits b) {
 }
 
 inline Bits add(Bits a, Bits b) {
-  if (size_of(b) == 0) return size_of(a) == 0 ? a & b : a;
-  if (size_of(a) < size_of(b)) std::swap(a, b);
-  return size_of(b) == 0 ? a : add_ordered(a, b);
+  if (size_of(a) < size_of(b)) return add_ordered(b, a);
+  return add_ordered(a, b);
 }
 
 // ---- Products ----
 
-// (1 + a)(1 + b) - 1 for two fractions, in units of 2^-30, with a trace of the bits below.
+// (1 + a)(1 + b) - 1 for two fractions, in units of 2^-30, rounded down.
 BITFLOCK_INLINE Bits product_of(Bits a, Bits b) {
   // Of the 46 bits of a b, one multiplication gives the lower 32. Another comes near enough to tell the others.
   const Bits low = a * b, rough = (a >> 7) * (b >> 7) >> 2;
-  const Bits sum = ((a + b) << 7) + rough + ((low - (rough << 16)) >> 16);
-  return low << 16 != 0 ? sum | 1 : sum;
+  return ((a + b) << 7) + rough + ((low - (rough << 16)) >> 16);
 }
 
 [[gnu::noinline]] Bits multiply_any(Bits a, Bits b) {
@@ -114,8 +121,9 @@ BITFLOCK_INLINE Bits product_of(Bits a, Bits b) {
   if (exponent_of(a) == kTopExponent) return is_nan(a) || size_of(b) == 0 ? kNan : sign | kInfinity;
   if (size_of(b) == 0) return sign;
   const Unpacked first = unpack(a), second = unpack(b);
-  return pack(sign, first.exponent + second.exponent - kBias + 1,
-              (1U << 30) + product_of(first.mantissa - kOne, second.mantissa - kOne));
+  const Bits product = (1U << 30) + product_of(first.mantissa - kOne, second.mantissa - kOne);
+  const Bits trace = first.mantissa * second.mantissa << 16 != 0 ? 1 : 0;
+  return pack(sign, first.exponent + second.exponent - kBias + 1, product | trace);
 }
 
 // ---- Quotients and roots. Both take 13 bits at a time from a reciprocal, and mend the last by the remainder. ----
@@ -181,18 +189,19 @@ BITFLOCK_INLINE Bits from_magnitude(Bits sign, Bits wide) {
 
 }  // namespace
 
-[[gnu::used]] Bits bitflock_soft_add(Bits a, Bits b) { return add(a, b); }
+[[gnu::used]] BITFLOCK_FLAT_IF_FASTER Bits bitflock_soft_add(Bits a, Bits b) { return add(a, b); }
 
-[[gnu::used]] Bits bitflock_soft_subtract(Bits a, Bits b) { return add(a, b + kSign); }
+[[gnu::used]] BITFLOCK_FLAT_IF_FASTER Bits bitflock_soft_subtract(Bits a, Bits b) { return add(a, b + kSign); }
 
 [[gnu::used]] Bits bitflock_soft_multiply(Bits a, Bits b) {
   if (!is_ordinary(a)) return size_of(a) == 0 && exponent_of(b) != kTopExponent ? (a ^ b) & kSign : multiply_any(a, b);
   if (!is_ordinary(b)) return size_of(b) == 0 ? (a ^ b) & kSign : multiply_any(a, b);
   // The sum of the upper nine bits gives the sign too.
   const Bits head = ((a >> kFractionBits) + (b >> kFractionBits) - kBias) << kFractionBits;
-  const Bits product = product_of(fraction_of(a), fraction_of(b));
-  if (product >> 30 == 0) return rounded(head + (product >> 7), product << 25);
-  return rounded(head + (product >> 8) + kOne / 2, product << 24);
+  Bits product = product_of(fraction_of(a), fraction_of(b));
+  if (product >> 30 != 0) product = (product >> 1) + (1U << 29);  // In the next binade, each unit counts half.
+  product += 1U << 6;
+  return product << 25 != 0 ? head + (product >> 7) : multiply_any(a, b);  // It may be a tie.
 }
 
 [[gnu::used]] Bits bitflock_soft_divide(Bits a, Bits b) {

@@ -25,6 +25,7 @@ const char* describe(Status status) {
     case Status::snapshot_too_new: return "the snapshot comes from a newer version";
     case Status::snapshot_other_size: return "the snapshot has another number of channels";
     case Status::snapshot_other_settings: return "the snapshot has another kind of input, half-life or detrending";
+    case Status::idle: return "no work is due";
   }
   return "unknown status";
 }

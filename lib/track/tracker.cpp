@@ -8,12 +8,7 @@
 namespace bitflock::detail {
 namespace {
 
-// Margins at which a channel comes to belong to a group, if it is not firm before, and at which it leaves for another.
-// Flicker would take a swing of their sum.
-constexpr float kBelongs = 3;
-constexpr float kLeaves = 2.25F;
 constexpr std::uint32_t kNoChannel = ~0U;
-constexpr std::uint8_t kSixBits = 63;
 
 }  // namespace
 
@@ -21,6 +16,7 @@ bool Tracker::run(Budget& budget) {
   BITFLOCK_BEGIN(resume_);
   std::fill_n(workspace_.overlaps, partition_.groups * terms_.numbers, 0U);
   std::fill_n(workspace_.firsts, partition_.groups, kNoChannel);
+  std::fill_n(workspace_.numbers, partition_.groups, kUngrouped);
   BITFLOCK_EACH_CHANNEL(channel_, partition_, tally(channel_), 48);
   while (number_one_group()) BITFLOCK_SPEND(16 * partition_.groups * terms_.numbers);
   for (channel_ = 0; channel_ < partition_.size; ++channel_) {
@@ -53,7 +49,7 @@ bool Tracker::number_one_group() {
     for (std::uint32_t number = 0; number < terms_.numbers; ++number) {
       const std::uint32_t overlap = workspace_.overlaps[group * terms_.numbers + number];
       const bool better = overlap > most || (overlap == most && workspace_.firsts[group] < first);
-      if (better && !has_bit(taken_, number))
+      if (better && !has_bit(taken_ | terms_.reserved, number))
         best = group, best_number = number, most = overlap, first = workspace_.firsts[group];
     }
   }

@@ -11,9 +11,15 @@ inline constexpr ChannelRecord kNoRecord{0, kAbsent, 0, 0, 0, 0};
 // belonged to a group stays there until it clearly belongs to another.
 class Tracker {
  public:
+  // Margins at which a channel comes to belong to a group, if it is not firm before, and at which it leaves for
+  // another. Flicker would take a swing of their sum.
+  static constexpr float kBelongs = 3, kLeaves = 2.25F;
+  static constexpr std::uint8_t kSixBits = 63;  // Of a label or an anchor.
+
   struct Terms {
-    std::uint32_t numbers;  // That groups may take.
-    bool has_groups;        // The verdict is not `none`. Otherwise nothing moves.
+    std::uint32_t numbers;   // That groups may take.
+    std::uint32_t reserved;  // A bit for each of those that is spoken for.
+    bool has_groups;         // The verdict is not `none`. Otherwise nothing moves.
     bool may_be_firm;
     bool keep_sizes;    // As a named model must. Only the report of a move can then wait.
     bool keep_numbers;  // The labels mean something, as a dense subgraph's do.

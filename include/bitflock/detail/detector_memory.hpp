@@ -10,6 +10,7 @@
 #include "bitflock/correlation.hpp"
 #include "bitflock/counts.hpp"
 #include "bitflock/detail/channel_set.hpp"
+#include "bitflock/detail/vitals.hpp"
 #include "bitflock/detail/workspaces.hpp"
 #include "bitflock/estimator.hpp"
 #include "bitflock/matrix.hpp"
@@ -25,7 +26,7 @@ struct alignas(kBufferAlignment) Opaque {
 
 // Room for whichever stage is running, and for the solve that holds it.
 using StageRoom = Opaque<18, sizeof(EigenSolver) + 80>;
-using SolveRoom = Opaque<22, sizeof(StageRoom) + 296>;
+using SolveRoom = Opaque<24, sizeof(StageRoom) + 320>;
 
 constexpr StreamSettings stream_settings(const Config& config) {
   return {config.channels, config.half_life, config.detrend, config.batch, config.keep_wild};
@@ -116,7 +117,7 @@ struct ModelMemory {
 
 // The sizes of the optional parts' memories; 0 for a part that is left out.
 struct PartBytes {
-  std::uint64_t source, copy, polarity, split;
+  std::uint64_t source, copy, polarity, split, health;
 };
 
 // In the structs below, arrays that are carved from copies of one arena share their bytes.
@@ -124,19 +125,14 @@ struct PartBytes {
 // What the end of every solve needs.
 struct JudgingMemory {
   Standing* standings = nullptr;
-  // Beside them, either these two
   TableWorkspace table;
   float* separations = nullptr;
-  // or this.
-  TrackerWorkspace tracker;
+  TrackerWorkspace tracker;  // It lies beside the standings, and is carved by whoever knows what else must last.
 
   constexpr void carve(Arena& arena, std::uint32_t size, std::uint32_t groups) {
     standings = arena.take<Standing>(size);
-    Arena tabulating = arena;
-    table = TableWorkspace::carve(tabulating, groups);
-    separations = tabulating.take<float>(groups * groups);
-    tracker = TrackerWorkspace::carve(arena, size, groups);
-    arena.cover(tabulating);
+    table = TableWorkspace::carve(arena, groups);
+    separations = arena.take<float>(groups * groups);
   }
 };
 
@@ -144,30 +140,42 @@ struct StreamTestMemory {
   // From this many groups on, the sums leave room for a row in the search at no cost.
   static constexpr std::uint32_t kManyGroups = 4;
 
-  // These last until the end of the solve,
+  // These last until the next solve, but for the model's gains and loadings.
   Rough *root_samples = nullptr, *skewness = nullptr;
   ModelWorkspace model;
-  // beside either this,
+  // Beside them lies either this,
   PatternWorkspace pattern;
   // or the sums together with a fit, a scan or the standings.
   FitWorkspace fit;
   ScanWorkspace scan;
   Block sums;
+  // Once the channels are judged, the sums stay for checks to compare with. These two, and the tracker's workspace,
+  // take the place of the rest.
+  float* fresh_sums = nullptr;  // Shaped as the sums are.
+  Strength* strengths = nullptr;
 
-  constexpr void carve(Arena& arena, std::uint32_t size, std::uint32_t groups, JudgingMemory& judging) {
+  constexpr void carve(Arena& arena, std::uint32_t size, std::uint32_t groups, JudgingMemory& judging,
+                       ChannelRecord* drafts) {
     root_samples = arena.take<Rough>(size);
     skewness = arena.take<Rough>(size);
-    model = ModelWorkspace::carve(arena, size, groups);
-    Arena searching = arena, summing = arena, fitting = arena, scanning = arena;
+    Arena checking;
+    model = ModelWorkspace::carve(arena, size, groups, &checking);
+    fresh_sums = carve_block(checking, size, groups + 1).data;
+
+    Arena searching = arena, fitting = arena, scanning = arena, standing = arena;
     pattern = PatternWorkspace::carve(searching, size, groups >= kManyGroups);
-    judging.carve(arena, size, groups);
     fit = FitWorkspace::carve(fitting, size, groups);
     scan = ScanWorkspace::carve(scanning, size, groups);
-    summing.take<Standing>(size);
-    summing.cover(fitting);
-    summing.cover(scanning);
-    sums = carve_block(summing, size, groups + 1);
-    arena.cover(summing);
+    judging.carve(arena, size, groups);
+    standing.take<Standing>(size);
+    checking.cover(standing);
+    strengths = checking.take<Strength>(size);
+    judging.tracker = TrackerWorkspace::carve(checking, drafts, groups);
+
+    arena.cover(checking);
+    arena.cover(fitting);
+    arena.cover(scanning);
+    sums = carve_block(arena, size, groups + 1);
     arena.cover(searching);
   }
 };
@@ -177,12 +185,15 @@ struct GraphTestMemory {
   GraphTestWorkspace test;
   ComponentWorkspace components;
 
-  static constexpr GraphTestMemory carve(Arena& arena, std::uint32_t size, std::uint32_t groups,
-                                         JudgingMemory& judging) {
-    Arena testing = arena, connecting = arena;
+  static constexpr GraphTestMemory carve(Arena& arena, std::uint32_t size, std::uint32_t groups, JudgingMemory& judging,
+                                         ChannelRecord* drafts) {
+    Arena testing = arena, connecting = arena, tracking = arena;
     const GraphTestMemory memory{GraphTestWorkspace::carve(testing, size),
                                  ComponentWorkspace::carve(connecting, size, groups)};
     judging.carve(arena, size, groups);
+    tracking.take<Standing>(size);
+    judging.tracker = TrackerWorkspace::carve(tracking, drafts, groups);
+    arena.cover(tracking);
     arena.cover(testing);
     arena.cover(connecting);
     return memory;
@@ -203,8 +214,12 @@ struct DetectorMemory {
   // These last.
   void *source = nullptr, *copy = nullptr, *polarity = nullptr;
   ChannelRecord* records = nullptr;
+  Strength* strengths = nullptr;  // Null for a graph.
+  HealthMemory* health = nullptr;
   std::uint8_t* labels = nullptr;
-  float* scratch = nullptr;  // A row, which any stage may use within one call or one product.
+  // A row, which any stage may use within one call or one product. After the last product it holds the drafts of the
+  // records.
+  float* scratch = nullptr;
 
   // First, groups are proposed: by the clustering, and then by the optional split.
   ClusterWorkspace cluster;
@@ -222,7 +237,12 @@ struct DetectorMemory {
     copy = take_part(arena, parts.copy);
     polarity = take_part(arena, parts.polarity);
     records = arena.take<ChannelRecord>(size);
+    if (config.input != Input::graph) strengths = arena.take<Strength>(size);
+    if (parts.health != 0) health = Arena(arena).take<HealthMemory>(1);
+    take_part(arena, parts.health);
     labels = arena.take<std::uint8_t>(size);
+    static_assert(sizeof(ChannelRecord) <= sizeof(float));
+    ChannelRecord* const drafts = Arena(arena).take<ChannelRecord>(size);
     scratch = arena.take<float>(target::stride_for(size));
 
     Arena clustering = arena, splitting = arena;
@@ -230,9 +250,9 @@ struct DetectorMemory {
     split = take_part(splitting, parts.split);
     aside = ChannelSet::carve(arena, size);
     if (config.input == Input::graph) {
-      tests = Tests(GraphTestMemory::carve(arena, size, groups, judging));
+      tests = Tests(GraphTestMemory::carve(arena, size, groups, judging, drafts));
     } else {
-      tests.stream.carve(arena, size, groups, judging);
+      tests.stream.carve(arena, size, groups, judging, drafts);
     }
     arena.cover(clustering);
     arena.cover(splitting);

@@ -22,6 +22,13 @@ using Step = bool(Solve& solve, Budget& budget);
 Begin begin_count_solve, begin_moment_solve, begin_graph_solve;
 Step copy_correlations, orient_channels, mark_inverted, split_pairs_by_sdp, split_by_model, judge_stream_by_model;
 
+// What Config::health adds to a solve or a check, in this order.
+struct HealthSteps {
+  void (*open)(Engine& engine);
+  Step *leave_out, *examine, *restore;
+};
+extern const HealthSteps kHealthSteps;  // NOLINT(bugprone-dynamic-static-initializers): it is a constant.
+
 template <class Memory>
 Accumulator* open_stream(const Config& config, void* buffer) {
   Arena arena(buffer);
@@ -50,6 +57,7 @@ struct Steps {
   Step* split = nullptr;
   Step* judge_by_model = nullptr;
   Estimator::Entry estimator = nullptr;
+  const HealthSteps* health = nullptr;
 };
 
 // The parts that take most code, which a C program must name to have them linked.
@@ -71,6 +79,10 @@ struct Parts {
     Step* judge = nullptr;  // This and the next are a named model's.
     Estimator::Entry estimator = nullptr;
   } split;
+  struct Upkeep {
+    Bytes* bytes = no_bytes;
+    const HealthSteps* steps = nullptr;
+  } health{};
 };
 
 inline constexpr Parts::Source kCountSource{bytes_of<CountMemory>, open_stream<CountMemory>, begin_count_solve};
@@ -78,6 +90,7 @@ inline constexpr Parts::Source kMomentSource{bytes_of<MomentMemory>, open_stream
 inline constexpr Parts::Source kGraphSource{bytes_of<GraphMemory>, nullptr, begin_graph_solve};
 inline constexpr Parts::Polarity kPolarity{bytes_of<PolarityMemory>, orient_channels, mark_inverted};
 inline constexpr Parts::Split kPairSplit{bytes_of<PairSplitMemory>, split_pairs_by_sdp};
+inline constexpr Parts::Upkeep kHealth{bytes_of<HealthMemory>, &kHealthSteps};
 constexpr Parts::Split model_split(Method method) {
   return {bytes_of<ModelMemory>, split_by_model, judge_stream_by_model, Estimator::entry(method)};
 }
@@ -88,6 +101,7 @@ constexpr Parts parts_for(const Config& config) {
                  : config.input == Input::real ? kMomentSource
                                                : kGraphSource;
   if (config.ignore_polarity) parts.polarity = kPolarity;
+  if (config.health) parts.health = kHealth;
   if (config.model != Model::general) {
     parts.split = model_split(config.method);
   } else if (config.method == Method::sdp) {
@@ -100,14 +114,14 @@ constexpr bool copies(const Config& config) { return config.copy && config.input
 
 constexpr PartBytes part_bytes(const Config& config, const Parts& parts) {
   return {parts.source.bytes(config), copies(config) ? bytes_of<CopyMemory>(config) : 0, parts.polarity.bytes(config),
-          parts.split.bytes(config)};
+          parts.split.bytes(config), parts.health.bytes(config)};
 }
 
 constexpr Steps steps_for(const Config& config, const Parts& parts) {
   return {parts.source.begin,    copies(config) ? copy_correlations : nullptr,
           parts.polarity.orient, parts.polarity.mark,
           parts.split.run,       parts.split.judge,
-          parts.split.estimator};
+          parts.split.estimator, parts.health.steps};
 }
 
 // What a Detector keeps between solves. It lies at the start of the buffer.
@@ -121,6 +135,7 @@ struct Engine {
   bool solving = false;
   bool crowded = false;    // Pushes overtook the last solve, or would have.
   bool caught_up = false;  // This one was hurried for their sake.
+  bool confirmed = false;  // poll() settled the groups, and has found few channels to have changed since.
   Result published;
 
   // Out of line, to keep its large frame apart from those that size the parts.
@@ -151,6 +166,15 @@ struct Engine {
 
   // Makes every channel's record say that nothing is known of it.
   void forget_groups();
+  // Fails with no_data.
+  Status begin_solve();
+  // A slice of the solve under way, with the statuses of Detector::step().
+  Status advance(std::uint32_t budget, Fault& fault);
+  // Ends any solve under way. What the last one left for checks is not used again.
+  void drop_solve() {
+    solving = false;
+    solve = nullptr;
+  }
 };
 
 }  // namespace bitflock::detail

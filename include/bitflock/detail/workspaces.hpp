@@ -140,9 +140,14 @@ struct ModelWorkspace {
   float* gains = nullptr;     // a_i
   float* loadings = nullptr;  // b_i
 
-  static constexpr ModelWorkspace carve(Arena& arena, std::uint32_t size, std::uint32_t groups) {
-    const std::uint32_t sets = groups + 1;
-    return {arena.take<SetFit>(sets), arena.take<float>(sets * sets), arena.take<float>(size), arena.take<float>(size)};
+  // The sets and links outlast the rest, which starts where `after_links` is left, if that is not null.
+  static constexpr ModelWorkspace carve(Arena& arena, std::uint32_t size, std::uint32_t groups,
+                                        Arena* after_links = nullptr) {
+    ModelWorkspace workspace{arena.take<SetFit>(groups + 1), arena.take<float>((groups + 1) * (groups + 1))};
+    if (after_links != nullptr) *after_links = arena;
+    workspace.gains = arena.take<float>(size);
+    workspace.loadings = arena.take<float>(size);
+    return workspace;
   }
 };
 
@@ -222,12 +227,16 @@ struct TrackerWorkspace {
   ChannelRecord* drafts = nullptr;    // The result.
   std::uint32_t* overlaps = nullptr;  // How many members of each group had each number.
   std::uint32_t* firsts = nullptr;    // Each group's first channel.
-  std::uint8_t* numbers = nullptr;
+  std::uint8_t* numbers = nullptr;    // The result too: the number that each group is known by.
 
-  static constexpr TrackerWorkspace carve(Arena& arena, std::uint32_t size, std::uint32_t groups) {
-    return {arena.take<ChannelRecord>(size), arena.take<std::uint32_t>(groups * groups),
-            arena.take<std::uint32_t>(groups), arena.take<std::uint8_t>(groups)};
+  static constexpr TrackerWorkspace carve(Arena& arena, ChannelRecord* drafts, std::uint32_t groups) {
+    return {drafts, arena.take<std::uint32_t>(groups * groups), arena.take<std::uint32_t>(groups),
+            arena.take<std::uint8_t>(groups)};
   }
 };
+
+// A correlation, in units of 1 / kStrengthSteps.
+using Strength = std::int16_t;
+inline constexpr float kStrengthSteps = 32767;
 
 }  // namespace bitflock::detail

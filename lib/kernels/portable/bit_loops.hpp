@@ -14,8 +14,6 @@
 namespace bitflock::kernels {
 namespace {
 
-inline constexpr std::uint32_t kChunkWords = 8;
-
 // Four aligned bytes of any object.
 using AnyWord [[gnu::may_alias]] = std::uint32_t;
 

@@ -9,23 +9,21 @@
 namespace bitflock::kernels {
 namespace {
 
+// a b / 2^32, to within 2.
 template <std::uint32_t width>
-BITFLOCK_INLINE auto wide_product(Words<width> a, std::uint32_t b) {
+BITFLOCK_INLINE Words<width> upper_product(Words<width> a, std::uint32_t b) {
 #if defined(__thumb__) && !defined(__thumb2__)
-  // Thumb-1 has no such instruction, and the compiler would call its routine for two numbers of 64 bits.
-  const std::uint32_t a_low = a & 0xFFFF, b_low = b & 0xFFFF, lowest = a_low * b_low;
-  const std::uint32_t first = (a >> 16) * b_low + (lowest >> 16), second = a_low * (b >> 16) + (first & 0xFFFF);
-  return std::uint64_t{(a >> 16) * (b >> 16) + (first >> 16) + (second >> 16)} << 32 | a * b;
+  // Thumb-1 has no long product, and the compiler would call its routine for two numbers of 64 bits.
+  return (a >> 16) * (b >> 16) + ((a >> 16) * (b & 0xFFFF) >> 16) + ((a & 0xFFFF) * (b >> 16) >> 16) + 1;
 #else
-  return convert<std::uint64_t, width>(a) * std::uint64_t{b};
+  return convert<std::uint32_t, width>(convert<std::uint64_t, width>(a) * std::uint64_t{b} >> 32);
 #endif
 }
 
 template <std::uint32_t width>
 BITFLOCK_INLINE void recode_at(const RecodeJob& job, std::uint32_t index) {
   const Words<width> ones = load<width>(job.ones + index) << job.shift;
-  const auto product = wide_product<width>(ones, job.rate) + (1U << 30);
-  const Words<width> expected = job.base + ones - convert<std::uint32_t, width>(product >> 31);
+  const Words<width> expected = job.base + ones - upper_product<width>(ones + ones, job.rate);
   store(job.entries + index, (expected - (load<width>(job.entries + index) << job.shift_in)) >> job.shift_out);
 }
 

@@ -181,12 +181,38 @@ TEST_CASE("a sample counts half after a half-life") {
     for (int period = 0; period < 10; ++period) counts.add(off);
     CHECK(std::fabs(counts.add(on).summary(0).mean) < 0.002F);
     CHECK(std::fabs(counts.add(on).summary(0).mean - 0.5F) < 0.002F);
-    // Exponential weights have 2 / ln 2 half-lives of effective samples.
-    CHECK(std::fabs(counts->summary(0).samples / static_cast<float>(half_life) - 2.885F) < 0.01F);
+    // Exponential weights have 2 / ln 2 half-lives of effective samples, and two steps to a half-life a little more.
+    const float effective = counts->summary(0).samples / static_cast<float>(half_life);
+    CHECK(std::fabs(effective - 2.885F) < (half_life < 2048 ? 0.04F : 0.01F));
     CHECK(counts->halvings() == 0);
     // Rounding must not keep a channel that has stuck alive.
     for (int period = 0; period < 22; ++period) counts.add(on);
     CHECK(counts->summary(0).variance == 0);
+  }
+}
+
+TEST_CASE("at any half-life, a sample's weight is near the exponential's, and runs of one weight are long") {
+  Random random(5);
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::uint32_t half_life = 2 + random.below(4U << trial % 12);
+    CAPTURE(half_life);
+    detail::Timeline timeline;
+    timeline.start(half_life);
+    float least = 2, most = 0;
+    std::uint32_t short_runs = 0;
+    for (std::uint32_t time = 0; time < half_life; timeline.end_batch()) {
+      const std::uint32_t run = timeline.weight_room();
+      for (const std::uint32_t at : {time, time + run - 1}) {
+        const float ratio = static_cast<float>(timeline.weight) /
+                            std::exp2(15 + static_cast<float>(at) / static_cast<float>(half_life));
+        least = std::min(least, ratio), most = std::max(most, ratio);
+      }
+      short_runs += run % 256 != 0 ? 1 : 0;
+      time += run;
+      timeline.epoch_left = 0;
+    }
+    CHECK(std::sqrt(most / least) < (half_life < 1000 ? 1.35F : half_life < 2048 ? 1.18F : 1.1F));
+    if (half_life >= 427) CHECK(short_runs <= 1);
   }
 }
 

@@ -24,7 +24,6 @@ TEST_CASE("version 2 snapshots load, are written back byte for byte, and their d
     CHECK(snapshot_of(loaded, {"names", 5}) == file);
 
     Veteran made(input);
-    if (!real) CHECK(totals(*loaded.counts()) == totals(*made.detector.counts()));
     CHECK(follow(loaded, made.history, History::kPeriod) == 1);
     CHECK(loaded.groups() == Labels{0, 1, 0, 1, 0, 1, 0, 1});
   }

@@ -71,6 +71,9 @@ TEST_CASE("the size macros cover the C++ sizes closely") {
       check_bound("binary", BITFLOCK_BINARY_BYTES(size, width), bytes_needed(config));
       config.half_life = 1000;
       check_bound("half-life", BITFLOCK_BINARY_BYTES(size, width), bytes_needed(config));
+      const std::uint64_t without_health = bytes_needed(config);
+      config.health = true;
+      check_bound("health", BITFLOCK_HEALTH_BYTES(size, width), bytes_needed(config) - without_health);
       check_bound("real", BITFLOCK_REAL_BYTES(size, width), bytes_needed({size, width, Input::real}));
       check_bound("graph", BITFLOCK_GRAPH_BYTES(size, width), bytes_needed({size, width, Input::graph}));
       check_bound("eigen", BITFLOCK_EIGEN_BYTES(size, width), solver_bytes<EigenSolver>(size, width));

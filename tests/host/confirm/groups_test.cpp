@@ -159,7 +159,7 @@ TEST_CASE("the margin of a channel that follows no group has a variance of about
 }
 
 TEST_CASE("the verdict names the first obstacle, and settles only without any") {
-  const Findings clear{3, 0, true, 10, 2, {}, {2, 2, 10, 0.001F, false}, 10, false};
+  const Findings clear{3, 0, 10, 2, {}, {2, 2, 10, 0.001F, false}, 10, false, true};
   const std::pair<Obstacle, void (*)(Findings&)> spoilers[] = {
       {Obstacle::no_evidence, [](Findings& findings) { findings.evidence = 0.9F; }},
       {Obstacle::drift, [](Findings& findings) { findings.misfit.drift = true; }},

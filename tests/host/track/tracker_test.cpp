@@ -18,11 +18,12 @@ struct History {
 
   void track(Labels labels, bool has_groups = true) {
     const Partition partition = partition_of(labels, groups);
-    const Owned<TrackerWorkspace> workspace(partition.size, groups);
-    Tracker tracker(partition, standings.data(), records.data(), {groups, has_groups, has_groups, keep_sizes, false},
+    std::vector<ChannelRecord> drafts(records.size());
+    const Owned<TrackerWorkspace> workspace(drafts.data(), groups);
+    Tracker tracker(partition, standings.data(), records.data(), {groups, 0, has_groups, has_groups, keep_sizes, false},
                     workspace);
     finish(tracker);
-    records.assign(workspace.drafts, workspace.drafts + partition.size);
+    records = drafts;
     moved = tracker.moved(), firm = tracker.firm(), holding = tracker.holding();
   }
   Labels numbers() const {
