@@ -27,6 +27,7 @@ struct StreamSettings {
   std::uint32_t detrend = 0;    // Subtracts a moving mean of about this many samples; 0 for none. Moments only.
   std::uint32_t batch = 0;      // Samples buffered between updates, rounded up to 32s; 0 picks what is fast here.
   bool keep_wild = false;       // Takes every real value as it comes, and sets none aside as wild. Moments only.
+  bool frames = false;          // Samples arrive as int16 frames. Counts need a Detector to turn them into bits.
 };
 
 // What the verdict needs to know of one channel. All of it is weighted by the forgetting, and is finite.

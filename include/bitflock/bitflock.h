@@ -62,13 +62,19 @@ const char* bitflock_describe_status(bitflock_status status);
 #define BITFLOCK_BINARY_BYTES(channels, groups) BITFLOCK_DETAIL_BINARY_BYTES((uint64_t)(channels), (groups))
 #define BITFLOCK_REAL_BYTES(channels, groups) BITFLOCK_DETAIL_REAL_BYTES((uint64_t)(channels), (groups))
 #define BITFLOCK_GRAPH_BYTES(nodes, groups) BITFLOCK_DETAIL_GRAPH_BYTES((uint64_t)(nodes), (groups))
+/* The first two with `frames` set: */
+#define BITFLOCK_BINARY_FRAMES_BYTES(channels, groups) \
+  BITFLOCK_DETAIL_BINARY_FRAMES_BYTES((uint64_t)(channels), (groups))
+#define BITFLOCK_REAL_FRAMES_BYTES(channels, groups) BITFLOCK_DETAIL_REAL_FRAMES_BYTES((uint64_t)(channels), (groups))
 /* Add this for the SDP method, or use it alone for a bitflock_sdp: */
 #define BITFLOCK_SDP_BYTES(size, rank) BITFLOCK_DETAIL_SDP_BYTES((uint64_t)(size), (rank))
 #define BITFLOCK_EIGEN_BYTES(size, count) BITFLOCK_DETAIL_EIGEN_BYTES((uint64_t)(size), (count))
 
 /* These are exact. */
 #define BITFLOCK_QUEUE_BYTES(channels, capacity) (BITFLOCK_SAMPLE_BYTES(channels) * ((size_t)(capacity) + 1))
+#define BITFLOCK_FRAME_QUEUE_BYTES(channels, capacity) (2 * (size_t)(channels) * ((size_t)(capacity) + 1))
 #define BITFLOCK_COUNTS_SNAPSHOT_BYTES(channels) BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 192, 36, 4)
+#define BITFLOCK_BINARY_FRAMES_SNAPSHOT_BYTES(channels) BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 204, 48, 4)
 #define BITFLOCK_MOMENTS_SNAPSHOT_BYTES(channels, detrend) \
   BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 200, (detrend) ? 144 : 132, 8)
 #define BITFLOCK_SNAPSHOT_UNIT 32
@@ -94,10 +100,14 @@ typedef struct bitflock_queue {
   void* opaque[8];
 } bitflock_queue;
 
+/* A queue carries either packed bits or int16 frames. The buffer for frames must start at an even address. */
 bitflock_status bitflock_queue_init(bitflock_queue* queue, uint32_t channels, void* buffer, size_t bytes);
-/* For the one producer, which may be an interrupt. Samples that do not fit are dropped, and counted. */
+bitflock_status bitflock_queue_init_frames(bitflock_queue* queue, uint32_t channels, void* buffer, size_t bytes);
+/* For the one producer, which may be an interrupt. Samples that do not fit, or are of the other kind, are dropped, and
+ * counted. */
 bool bitflock_queue_push(bitflock_queue* queue, const uint8_t* sample);
 uint32_t bitflock_queue_push_many(bitflock_queue* queue, const uint8_t* samples, uint32_t count);
+uint32_t bitflock_queue_push_frames(bitflock_queue* queue, const int16_t* frames, uint32_t count);
 uint32_t bitflock_queue_size(const bitflock_queue* queue);
 uint32_t bitflock_queue_dropped(const bitflock_queue* queue);
 
@@ -147,6 +157,7 @@ typedef struct bitflock_config {
   float confidence;
   uint32_t seed;
   bool keep_wild;
+  bool frames;
 } bitflock_config;
 
 typedef struct bitflock_result {
@@ -192,7 +203,8 @@ uint64_t bitflock_bytes_needed(const bitflock_config* config);
 /* The optional parts of a detector. A program links only those that it names. */
 typedef struct bitflock_stage bitflock_stage;
 extern const bitflock_stage bitflock_binary_input, bitflock_real_input, bitflock_graph_input;
-extern const bitflock_stage bitflock_polarity;    /* For ignore_polarity. */
+extern const bitflock_stage bitflock_binary_frames, bitflock_real_frames; /* In place of those, for `frames`. */
+extern const bitflock_stage bitflock_polarity;                            /* For ignore_polarity. */
 extern const bitflock_stage bitflock_general_sdp; /* For the SDP method under the general model. */
 extern const bitflock_stage bitflock_model_spectral, bitflock_model_sdp, bitflock_model_exact; /* For a named model. */
 extern const bitflock_stage* const bitflock_all_stages[];
@@ -205,6 +217,9 @@ bitflock_status bitflock_init(bitflock_detector* detector, const bitflock_config
 bitflock_status bitflock_push(bitflock_detector* detector, const uint8_t* samples, size_t count,
                               const uint8_t* present);
 bitflock_status bitflock_push_values(bitflock_detector* detector, const float* samples, size_t count,
+                                     const uint8_t* present);
+/* Interleaved frames, for a detector with `frames` set, which takes nothing else. */
+bitflock_status bitflock_push_frames(bitflock_detector* detector, const int16_t* frames, size_t count,
                                      const uint8_t* present);
 bitflock_status bitflock_drain(bitflock_detector* detector, bitflock_queue* queue);
 bitflock_status bitflock_set_graph(bitflock_detector* detector, const bitflock_matrix* graph);

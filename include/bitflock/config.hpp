@@ -49,6 +49,13 @@ struct Config {
   float confidence = 0.99F;  // Of `settled`; from 0.5 to 0.999999.
   std::uint32_t seed = 1;
   bool keep_wild = false;  // See StreamSettings.
+  // Samples arrive as interleaved int16 frames, and in no other form. Input::real keeps their values. Input::binary
+  // turns each into a bit against its channel's running level, which averages over `detrend` frames if that is set.
+  bool frames = false;
 };
+
+namespace detail {
+constexpr bool has_levels(const Config& config) { return config.frames && config.input == Input::binary; }
+}  // namespace detail
 
 }  // namespace bitflock

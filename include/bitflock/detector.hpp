@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "bitflock/accumulator.hpp"
 #include "bitflock/arena.hpp"
@@ -24,7 +23,7 @@ constexpr Status check(const Config& config) {
                                                             : kMaxChannels;
   if (config.channels > most) return Status::too_large;
   const StreamSettings stream = detail::stream_settings(config);
-  const bool input_fits = graph ? config.channels != 0 && config.half_life == 0 && config.detrend == 0
+  const bool input_fits = graph ? config.channels != 0 && config.half_life == 0 && config.detrend == 0 && !config.frames
                           : config.input == Input::real
                               ? MomentAccumulator::valid(stream)
                               : config.input == Input::binary && CountAccumulator::valid(stream);
@@ -72,7 +71,7 @@ class Detector {
     constexpr detail::Steps kSteps = detail::steps_for(config, kParts);
     engine_ = detail::Engine::make(storage.bytes, config, kBytes, kSteps);
     if constexpr (config.input != Input::graph) {
-      using Stream = std::conditional_t<config.input == Input::binary, detail::CountMemory, detail::MomentMemory>;
+      using Stream = detail::MemoryFor<config.input, config.frames>;
       engine_->own(detail::open_stream<Stream>(config, engine_->memory.source));
     }
     return Status::ok;
@@ -90,8 +89,12 @@ class Detector {
   Status push(const std::uint8_t* samples, std::size_t count = 1, const std::uint8_t* present = nullptr);
   // Adds `count` rows of `channels` values (Input::real). Values that are not present are not read.
   Status push(const float* samples, std::size_t count = 1, const std::uint8_t* present = nullptr);
+  // Adds `count` frames of `channels` values each, interleaved as DMA delivers them. This call needs Config::frames,
+  // and the two above need it off. `present` needs Input::real.
+  Status push(const std::int16_t* frames, std::size_t count = 1, const std::uint8_t* present = nullptr);
   // Moves samples out of the queue; during a solve, only as many as will not interrupt it. Once that leaves the queue
-  // half full, it first does what the solve still needs the counts for.
+  // half full, it first does what the solve still needs the counts for. Refuses with wrong_input a queue of other
+  // channels, or one that carries frames where this detector takes bits, or bits where it takes frames.
   Status drain(SampleQueue& queue);
   // Sets the matrix for Input::graph. It must stay unchanged until the solve ends. Its diagonal is ignored.
   Status set_graph(const Operator& graph);

@@ -6,6 +6,7 @@
 #include "bitflock/accumulator.hpp"
 #include "bitflock/arena.hpp"
 #include "bitflock/detail/conditioning.hpp"
+#include "bitflock/detail/frame_layout.hpp"
 #include "bitflock/detail/moment_channel.hpp"
 #include "bitflock/detail/stream_layout.hpp"
 #include "bitflock/detail/timeline.hpp"
@@ -22,7 +23,7 @@ inline constexpr float kMaxValue = 1e30F;
 
 // Means and co-moments of real channels, or of binary channels with missing values, in single precision. A missing
 // value counts as its channel's mean, and so does a wild one: see docs/streams.md. Memory is about 4 p^2 + (276 + 4
-// batch) p bytes for p channels.
+// batch) p bytes for p channels. With StreamSettings::frames it takes int16 frames and nothing else, in 2 batch p.
 class MomentAccumulator final : public Accumulator {
  public:
   struct Workspace {
@@ -32,8 +33,9 @@ class MomentAccumulator final : public Accumulator {
     detail::Trend* trends = nullptr;
     detail::Outliers* outliers = nullptr;
     detail::Extent* extents = nullptr;
-    detail::ValuePlane values;
-    detail::BitPlane bits;  // Shares the memory of `values`.
+    detail::FrameWorkspace frames;
+    detail::ValuePlane values;  // With frames, one panel that serves each in turn.
+    detail::BitPlane bits;      // Shares the memory of `values`.
     detail::BitPlane present;
     std::uint8_t* young = nullptr;  // A bit for each channel whose origin may still change.
     float* terms = nullptr;         // Rows of one number per channel, for the kernels.
@@ -57,11 +59,17 @@ class MomentAccumulator final : public Accumulator {
     workspace.trends = arena.take<detail::Trend>(settings.detrend != 0 ? settings.channels : 0);
     workspace.outliers = arena.take<detail::Outliers>(settings.channels);
     workspace.extents = arena.take<detail::Extent>(settings.channels);
-    Arena shared = arena;
-    workspace.bits = detail::BitPlane::carve(shared, settings.channels, kBitsPerValue * batch);
-    workspace.values = {arena.take<float>(std::uint64_t{batch + 1} * padded), (batch + 1) * detail::kLanes};
-    arena.cover(shared);
-    workspace.present = detail::BitPlane::carve(arena, settings.channels, kBitsPerValue * batch);
+    if (settings.frames) {
+      workspace.frames = detail::FrameWorkspace::carve(arena, padded, batch);
+      workspace.values = {arena.take<float>(batch * detail::kLanes), 0};
+    } else {
+      Arena shared = arena;
+      workspace.bits = detail::BitPlane::carve(shared, settings.channels, kBitsPerValue * batch);
+      workspace.values = {arena.take<float>(std::uint64_t{batch + 1} * padded), (batch + 1) * detail::kLanes};
+      arena.cover(shared);
+    }
+    workspace.present =
+        detail::BitPlane::carve(arena, settings.channels, settings.frames ? batch : kBitsPerValue * batch);
     workspace.young = arena.take<std::uint8_t>(sample_bytes(settings.channels));
     workspace.terms = arena.take<float>(kTerms * padded);
     workspace.tile_products = arena.take<float>(detail::kTileRows * padded);
@@ -70,9 +78,10 @@ class MomentAccumulator final : public Accumulator {
   }
 
   // Starts an empty stream in a workspace carved for the same settings, which must outlive it. Fails with bad_config or
-  // buffer_too_small. `kernel` lets a test force one; null takes the fastest that this processor runs.
-  Status init(const StreamSettings& settings, const Workspace& workspace,
-              const kernels::MomentKernel* kernel = nullptr);
+  // buffer_too_small. The last two let a test force kernels; null takes the fastest that this processor runs. A frame
+  // kernel must be no wider than the other.
+  Status init(const StreamSettings& settings, const Workspace& workspace, const kernels::MomentKernel* kernel = nullptr,
+              const kernels::FrameKernel* frame_kernel = nullptr);
   // Forgets every sample.
   void clear();
 
@@ -85,6 +94,9 @@ class MomentAccumulator final : public Accumulator {
   // The same, for readings whose changes are too small for a float to hold beside their level.
   Status push_values(const double* samples, std::size_t count, const std::uint8_t* present = nullptr,
                      Fault* fault = nullptr);
+  // Adds `count` frames of one value per channel, and sums them in integers. `present` is as above. This call needs
+  // StreamSettings::frames, and the three above need it off; otherwise they are refused with wrong_input.
+  Status push_frames(const std::int16_t* frames, std::size_t count, const std::uint8_t* present = nullptr);
 
   // Appends the stream that `counts` has seen, reading its bits as `low` and `high`; both accumulators are flushed.
   // Refuses another number of channels (snapshot_other_size), another half-life or any detrending
@@ -106,6 +118,7 @@ class MomentAccumulator final : public Accumulator {
 
  private:
   friend class MomentCorrelation;
+  friend class MomentFrames;
   friend class MomentMerge;
   friend class MomentSnapshot;
 
@@ -113,7 +126,12 @@ class MomentAccumulator final : public Accumulator {
   static constexpr std::uint32_t kTerms = 7;
 
   static constexpr std::uint32_t batch_of(const StreamSettings& settings) {
-    return settings.batch != 0 ? detail::round_up(settings.batch, 32) : target::kValueBatch;
+    if (settings.batch != 0) return detail::round_up(settings.batch, 32);
+    return settings.frames ? target::kFrameBatch : target::kValueBatch;
+  }
+
+  Status check_kind(bool frames) const {
+    return kernel_ == nullptr ? Status::not_initialised : frames == settings_.frames ? Status::ok : Status::wrong_input;
   }
 
   template <class Real>
@@ -147,11 +165,14 @@ class MomentAccumulator final : public Accumulator {
   void take_values(std::uint32_t first);
   void take_bits(std::uint32_t first);
   void count_differences(std::uint32_t kind, std::uint32_t first, std::uint32_t end);
+  void multiply_tile(std::uint32_t first, std::uint32_t end, Budget& budget);
   void fold_row(std::uint32_t row);
   void halve_row(std::uint32_t row);
 
   const kernels::MomentKernel* kernel_ = nullptr;
   const kernels::CountKernel* count_kernel_ = nullptr;
+  const kernels::FrameKernel* frame_kernel_ = nullptr;
+  const detail::FrameSteps* frame_steps_ = nullptr;  // Null until frames are pushed.
   Workspace workspace_;
   std::uint32_t pending_ = 0;
   std::uint32_t cursor_ = 0;

@@ -52,7 +52,7 @@ enum class SnapshotKind : std::uint8_t { counts = 1, moments = 2 };
 
 struct SnapshotInfo {
   SnapshotKind kind = SnapshotKind::counts;
-  StreamSettings settings;  // The batch is 0: it is no part of the state.
+  StreamSettings settings;  // `batch` and `frames` are left unset: they are no part of the totals.
   std::uint64_t samples = 0;
   std::uint64_t bytes = 0;  // Of the whole snapshot.
   std::uint64_t attachment_offset = 0;
@@ -63,9 +63,10 @@ struct SnapshotInfo {
 namespace detail {
 
 constexpr std::uint32_t header_bytes(std::uint32_t version) { return version == 1 ? 44 : 56; }
-// Of the contents of the two sections.
+// Of the contents of the sections.
 constexpr std::uint32_t outlier_words(std::uint32_t channels) { return 3 * channels; }
 constexpr std::uint32_t tracking_words(std::uint32_t channels) { return 16 + channels; }
+constexpr std::uint32_t level_words(std::uint32_t channels) { return 1 + 3 * channels; }
 
 // The header, the attachment, the totals and the checksum, without sections or padding.
 constexpr std::uint64_t essential_bytes(std::uint32_t version, SnapshotKind kind, const StreamSettings& settings,
@@ -81,8 +82,10 @@ constexpr std::uint64_t essential_bytes(std::uint32_t version, SnapshotKind kind
 constexpr std::uint64_t saved_bytes(std::uint32_t version, SnapshotKind kind, const StreamSettings& settings,
                                     std::uint32_t attachment_bytes) {
   constexpr std::uint32_t kHeadingWords = 2;  // A section's tag and length.
-  const std::uint32_t outliers = kind == SnapshotKind::moments ? kHeadingWords + outlier_words(settings.channels) : 0;
-  const std::uint32_t sections = version == 1 ? 0 : outliers + kHeadingWords + tracking_words(settings.channels);
+  const std::uint32_t conditioning = kind == SnapshotKind::moments ? kHeadingWords + outlier_words(settings.channels)
+                                     : settings.frames             ? kHeadingWords + level_words(settings.channels)
+                                                                   : 0;
+  const std::uint32_t sections = version == 1 ? 0 : conditioning + kHeadingWords + tracking_words(settings.channels);
   const std::uint64_t bytes = essential_bytes(version, kind, settings, attachment_bytes) + 4 * sections;
   return (bytes + kSnapshotUnit - 1) / kSnapshotUnit * kSnapshotUnit;
 }
@@ -98,7 +101,7 @@ constexpr std::uint64_t snapshot_bytes(SnapshotKind kind, const StreamSettings& 
 constexpr std::uint64_t snapshot_bytes(const Config& config, std::uint32_t attachment_bytes = 0) {
   if (config.input == Input::graph) return 0;
   return snapshot_bytes(config.input == Input::binary ? SnapshotKind::counts : SnapshotKind::moments,
-                        {config.channels, config.half_life, config.detrend}, attachment_bytes);
+                        {config.channels, config.half_life, config.detrend, 0, false, config.frames}, attachment_bytes);
 }
 
 // Fails with io_failed or not_initialised. Every call on a Detector also fails with wrong_input for a graph.

@@ -38,13 +38,16 @@
 #define BITFLOCK_CACHE_LINE (BITFLOCK_SMALL_MEMORY ? 0 : 64)
 #endif
 
-/* Samples of bits, and of real values, that are buffered between updates unless Config::batch is set. Multiples of 32.
- */
+/* Samples of bits, of real values and of int16 values that are buffered between updates unless Config::batch is set.
+ * Multiples of 32. */
 #ifndef BITFLOCK_BIT_BATCH
 #define BITFLOCK_BIT_BATCH (BITFLOCK_SMALL_MEMORY ? 256 : 2048)
 #endif
 #ifndef BITFLOCK_VALUE_BATCH
 #define BITFLOCK_VALUE_BATCH (BITFLOCK_SMALL_MEMORY ? 64 : 256)
+#endif
+#ifndef BITFLOCK_FRAME_BATCH
+#define BITFLOCK_FRAME_BATCH (BITFLOCK_SMALL_MEMORY ? 256 : 512)
 #endif
 
 /* bitflock.h includes this page, and serves older C++ too. */
@@ -60,10 +63,12 @@ inline constexpr std::uint32_t kLanes = BITFLOCK_LANES;
 inline constexpr std::uint32_t kCacheLine = BITFLOCK_CACHE_LINE;
 inline constexpr std::uint32_t kBitBatch = BITFLOCK_BIT_BATCH;
 inline constexpr std::uint32_t kValueBatch = BITFLOCK_VALUE_BATCH;
+inline constexpr std::uint32_t kFrameBatch = BITFLOCK_FRAME_BATCH;
 
 static_assert(kLanes == 4 || kLanes == 16);
 static_assert(kCacheLine % 8 == 0 && (kCacheLine & (kCacheLine - 1)) == 0);
 static_assert(kBitBatch != 0 && kBitBatch % 32 == 0 && kValueBatch != 0 && kValueBatch % 32 == 0);
+static_assert(kFrameBatch != 0 && kFrameBatch % 32 == 0);
 
 // The least stride for vectors of `size` floats that starts each of them on a cache line.
 constexpr std::uint32_t stride_for(std::uint32_t size) {

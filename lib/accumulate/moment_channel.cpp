@@ -12,12 +12,9 @@ namespace bitflock::detail {
 namespace {
 
 using kernels::exponent_of;
+using kernels::power_of_two;
 
 constexpr int kLargestExponent = 120;
-
-float power_of_two(int exponent) {
-  return __builtin_bit_cast(float, static_cast<std::uint32_t>(std::clamp(exponent, -127, 127) + 127) << 23);
-}
 
 // The mean fourth power of the deviations. It sets the scale because it would be the first to overflow.
 float fourth_moment(const MomentChannel& channel) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 
 #include "bitflock/detail/moment_channel.hpp"
@@ -17,6 +19,9 @@ bool at_most(Real value, Real limit) {
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
   return __builtin_bit_cast(Bits, value) << 1 <= __builtin_bit_cast(Bits, limit) << 1;
 }
+
+// The origin of a channel that has had no value. It dwarfs any: see MomentAccumulator::find_origins().
+inline constexpr float kNoOrigin = std::numeric_limits<float>::max();
 
 // What recentre() did, which the channel's products must follow.
 struct Move {
@@ -43,6 +48,18 @@ struct BatchEnds {
 
 // Counts the pairs of samples that straddle the start of a batch of `count`, and remembers its end.
 void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, std::uint32_t weight);
+
+// The same, given the value of each sample.
+template <class Value>
+void join(MomentChannel& channel, std::uint32_t count, std::uint32_t weight, Value value_at) {
+  BatchEnds ends{};
+  const std::uint32_t kept = std::min(count, kFarLag);
+  for (std::uint32_t index = 0; index < kept; ++index) {
+    ends.first[index] = value_at(index);
+    ends.last[index] = value_at(count - kept + index);
+  }
+  join(channel, ends, count, weight);
+}
 
 // The second half: adds the deviations.
 void add_batch(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight,

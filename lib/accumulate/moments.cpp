@@ -3,11 +3,11 @@
 #include "bitflock/moments.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "accumulate/batch.hpp"
 #include "accumulate/history.hpp"
 #include "accumulate/moment_channel.hpp"
+#include "accumulate/moments_frames.hpp"
 #include "bitflock/random.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -15,6 +15,7 @@
 namespace bitflock {
 
 using detail::kLanes;
+using detail::kNoOrigin;
 using detail::kTileRows;
 using detail::kTotal;
 using detail::MomentChannel;
@@ -25,32 +26,22 @@ namespace {
 
 constexpr std::uint32_t kProductColumns = target::kSmallMemory ? 12 : 1536;  // In one slice.
 constexpr std::uint32_t kChannelCost = 700;
-constexpr float kNoOrigin = std::numeric_limits<float>::max();  // It dwarfs any value: see find_origins().
 
 // Which planes a kind of differences compares: a bit for the row's, and one for the column's. Set means presence.
 constexpr std::uint8_t kRowPresence = 2, kColumnPresence = 1, kBothPresence = 3;
 
-template <class Value>
-void join(MomentChannel& channel, std::uint32_t count, std::uint32_t weight, Value value_at) {
-  detail::BatchEnds ends{};
-  const std::uint32_t kept = std::min(count, kFarLag);
-  for (std::uint32_t index = 0; index < kept; ++index) {
-    ends.first[index] = value_at(index);
-    ends.last[index] = value_at(count - kept + index);
-  }
-  detail::join(channel, ends, count, weight);
-}
-
 }  // namespace
 
 Status MomentAccumulator::init(const StreamSettings& settings, const Workspace& workspace,
-                               const kernels::MomentKernel* kernel) {
+                               const kernels::MomentKernel* kernel, const kernels::FrameKernel* frame_kernel) {
   if (!valid(settings)) return Status::bad_config;
   if (workspace.products == nullptr) return Status::buffer_too_small;
   settings_ = settings;
   settings_.batch = batch_of(settings);
   kernel_ = kernel != nullptr ? kernel : &kernels::fastest_moment_kernel();
   count_kernel_ = &kernels::fastest_count_kernel();
+  frame_kernel_ = frame_kernel;
+  frame_steps_ = nullptr;
   workspace_ = workspace;
   clear();
   return Status::ok;
@@ -186,6 +177,13 @@ void MomentAccumulator::count_differences(std::uint32_t kind, std::uint32_t firs
                                   words_of(pending_), 1});
 }
 
+// Columns `first` to `end` of the tile at cursor_.
+void MomentAccumulator::multiply_tile(std::uint32_t first, std::uint32_t end, Budget& budget) {
+  if (frame_steps_ != nullptr) return frame_steps_->multiply(*this, first, end, budget);
+  kernel_->products(workspace_.values, pending_, cursor_, first, end, workspace_.tile_products, padded());
+  budget.spend(2 * kTileRows * std::min(kProductColumns, end + 1 - first) * (pending_ + 2));
+}
+
 void MomentAccumulator::fold_row(std::uint32_t row) {
   const std::uint32_t offset = triangle_size(row) - triangle_size(cursor_);
   const kernels::Terms term = terms();
@@ -195,6 +193,7 @@ void MomentAccumulator::fold_row(std::uint32_t row) {
                            tile_counts(kRowPresence) + offset, tile_counts(kBothPresence) + offset},
                           term, row, batch_products);
   }
+  if (frame_steps_ != nullptr) frame_steps_->scale_row(*this, row, batch_products);
   kernel_->fold({workspace_.products + triangle_size(row), workspace_.overlaps + triangle_size(row), row,
                  batch_products, gaps_ ? tile_counts(kBothPresence) + offset : nullptr, term, timeline_.weight,
                  dither()});
@@ -226,14 +225,20 @@ bool MomentAccumulator::flush(Budget& budget) {
   // Values come first, since setting one aside makes a gap. All are screened before any is taken in: see screen_for().
   for (cursor_ = 0; !bits_ && cursor_ < channels; cursor_ += kernel_->width) {
     BITFLOCK_PAUSE();
+    if (frame_steps_ != nullptr && frame_steps_->screen(*this, budget)) continue;
+    BITFLOCK_PAUSE();
     screen_values(cursor_, budget);
     budget.spend(kernel_->width * (100 + 24 * pending_));
   }
   for (cursor_ = 0; !bits_ && cursor_ < channels; cursor_ += kernel_->width) {
     BITFLOCK_PAUSE();
+    if (frame_steps_ != nullptr && frame_steps_->take(*this, budget)) continue;
+    BITFLOCK_PAUSE();
     condition_values(cursor_, budget);
+    BITFLOCK_PAUSE();
     take_values(cursor_);
-    budget.spend(kernel_->width * (kChannelCost + 40 * pending_));
+    BITFLOCK_SPEND(kernel_->width * (kChannelCost + 40 * pending_));
+    if (frame_steps_ != nullptr) frame_steps_->round(*this, budget);
   }
   for (cursor_ = 0; gaps_ && cursor_ < words_of(channels); ++cursor_) {
     BITFLOCK_PAUSE();
@@ -264,9 +269,7 @@ bool MomentAccumulator::flush(Budget& budget) {
     }
     for (inner_ = 0; !bits_ && inner_ + 1 < tile_end(); inner_ += kProductColumns) {
       BITFLOCK_PAUSE();
-      kernel_->products(workspace_.values, pending_, cursor_, inner_,
-                        std::min(inner_ + kProductColumns, tile_end() - 1), workspace_.tile_products, padded());
-      budget.spend(2 * kTileRows * std::min(kProductColumns, tile_end() - inner_) * (pending_ + 2));
+      multiply_tile(inner_, std::min(inner_ + kProductColumns, tile_end() - 1), budget);
     }
     for (inner_ = cursor_; inner_ < tile_end(); ++inner_) {
       BITFLOCK_PAUSE();

@@ -126,7 +126,7 @@ void MomentAccumulator::stage(std::uint32_t count, const std::uint8_t* present, 
 }
 
 Status MomentAccumulator::push_bits(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present) {
-  if (kernel_ == nullptr) return Status::not_initialised;
+  if (const Status status = check_kind(false); status != Status::ok) return status;
   const auto bytes = static_cast<std::uint32_t>(sample_bytes(settings_.channels));
   while (count != 0) {
     const std::uint32_t run = make_room(settings_.detrend == 0, count);
@@ -150,7 +150,7 @@ Status MomentAccumulator::push_bits(const std::uint8_t* samples, std::size_t cou
 template <class Real>
 Status MomentAccumulator::push_real(const Real* samples, std::size_t count, const std::uint8_t* present, Fault* fault) {
   constexpr bool kFloat = std::is_same_v<Real, float>;
-  if (kernel_ == nullptr) return Status::not_initialised;
+  if (const Status status = check_kind(false); status != Status::ok) return status;
   const std::uint32_t channels = settings_.channels;
   bool checked = false;
   if constexpr (kFloat) checked = kernel_->within(samples, count, channels, present, kMaxValue);

@@ -11,10 +11,11 @@ struct bitflock_stage {
 
 namespace {
 
-// Each stage has a bit: three for the inputs, three for a named model's methods, and these two.
+// Each stage has a bit: three for the inputs, three for a named model's methods, these two, and two for frames.
 constexpr std::uint32_t kPolarityBit = 1U << 6;
 constexpr std::uint32_t kGeneralSdpBit = 1U << 7;
 constexpr std::uint32_t bit_of(Input input) { return 1U << static_cast<std::uint32_t>(input); }
+constexpr std::uint32_t frame_bit_of(Input input) { return bit_of(input) << 8; }
 constexpr std::uint32_t bit_of(Method method) { return 8U << static_cast<std::uint32_t>(method); }
 
 constexpr bitflock_stage model_stage(Method method) { return {bit_of(method), {{}, {}, detail::model_split(method)}}; }
@@ -23,7 +24,8 @@ std::uint32_t needed_stages(const Config& config) {
   const std::uint32_t split = config.model != Model::general ? bit_of(config.method)
                               : config.method == Method::sdp ? kGeneralSdpBit
                                                              : 0;
-  return bit_of(config.input) | (config.ignore_polarity ? kPolarityBit : 0) | split;
+  const std::uint32_t source = config.frames ? frame_bit_of(config.input) : bit_of(config.input);
+  return source | (config.ignore_polarity ? kPolarityBit : 0) | split;
 }
 
 Config from_c(const bitflock_config& c) {
@@ -43,7 +45,8 @@ Config from_c(const bitflock_config& c) {
           c.rank,
           c.confidence,
           c.seed,
-          c.keep_wild};
+          c.keep_wild,
+          c.frames};
 }
 
 // A member added on one side only must not go unnoticed.
@@ -60,16 +63,25 @@ constexpr std::uint8_t byte(Enumeration value) {
 const bitflock_stage bitflock_binary_input{bit_of(Input::binary), {detail::kCountSource, {}, {}}};
 const bitflock_stage bitflock_real_input{bit_of(Input::real), {detail::kMomentSource, {}, {}}};
 const bitflock_stage bitflock_graph_input{bit_of(Input::graph), {detail::kGraphSource, {}, {}}};
+const bitflock_stage bitflock_binary_frames{frame_bit_of(Input::binary), {detail::kBinaryFrameSource, {}, {}}};
+const bitflock_stage bitflock_real_frames{frame_bit_of(Input::real), {detail::kRealFrameSource, {}, {}}};
 const bitflock_stage bitflock_polarity{kPolarityBit, {{}, detail::kPolarity, {}}};
 const bitflock_stage bitflock_general_sdp{kGeneralSdpBit, {{}, {}, detail::kPairSplit}};
 const bitflock_stage bitflock_model_spectral = model_stage(Method::spectral);
 const bitflock_stage bitflock_model_sdp = model_stage(Method::sdp);
 const bitflock_stage bitflock_model_exact = model_stage(Method::exact);
 
-const bitflock_stage* const bitflock_all_stages[] = {
-    &bitflock_binary_input, &bitflock_real_input,  &bitflock_graph_input,
-    &bitflock_polarity,     &bitflock_general_sdp, &bitflock_model_spectral,
-    &bitflock_model_sdp,    &bitflock_model_exact, nullptr};
+const bitflock_stage* const bitflock_all_stages[] = {&bitflock_binary_input,
+                                                     &bitflock_real_input,
+                                                     &bitflock_graph_input,
+                                                     &bitflock_polarity,
+                                                     &bitflock_general_sdp,
+                                                     &bitflock_model_spectral,
+                                                     &bitflock_model_sdp,
+                                                     &bitflock_model_exact,
+                                                     &bitflock_binary_frames,
+                                                     &bitflock_real_frames,
+                                                     nullptr};
 
 const char* bitflock_describe_status(bitflock_status status) { return describe(static_cast<Status>(status)); }
 const char* bitflock_describe_verdict(uint8_t verdict) { return describe(static_cast<Verdict>(verdict)); }
@@ -80,7 +92,7 @@ bitflock_config bitflock_default_config(uint32_t channels) {
   constexpr Config c;
   return {channels,          c.groups, byte(c.input), byte(c.method), byte(c.model), c.auto_groups,
           c.ignore_polarity, c.refine, c.copy,        c.size,         c.half_life,   c.detrend,
-          c.batch,           c.rank,   c.confidence,  c.seed,         c.keep_wild};
+          c.batch,           c.rank,   c.confidence,  c.seed,         c.keep_wild,   c.frames};
 }
 
 uint64_t bitflock_bytes_needed(const bitflock_config* config) { return bytes_needed(from_c(*config)); }
@@ -113,6 +125,11 @@ bitflock_status bitflock_push(bitflock_detector* detector, const uint8_t* sample
 bitflock_status bitflock_push_values(bitflock_detector* detector, const float* samples, size_t count,
                                      const uint8_t* present) {
   return to_c(inside<Detector>(detector).push(samples, count, present));
+}
+
+bitflock_status bitflock_push_frames(bitflock_detector* detector, const int16_t* frames, size_t count,
+                                     const uint8_t* present) {
+  return to_c(inside<Detector>(detector).push(frames, count, present));
 }
 
 bitflock_status bitflock_drain(bitflock_detector* detector, bitflock_queue* queue) {

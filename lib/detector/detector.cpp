@@ -71,20 +71,28 @@ Status Detector::init(const Config& config, const detail::Parts& parts, void* bu
 
 Status Detector::push(const std::uint8_t* samples, std::size_t count, const std::uint8_t* present) {
   if (engine_ == nullptr) return Status::not_initialised;
-  if (engine_->accumulator == nullptr) return Status::wrong_input;
+  if (engine_->accumulator == nullptr || engine_->config.frames) return Status::wrong_input;
   if (engine_->solving) prepare_push(*engine_, count);
   return engine_->accumulator->push_bits(samples, count, present);
 }
 
 Status Detector::push(const float* samples, std::size_t count, const std::uint8_t* present) {
-  const Status status = check_input(engine_, config().input == Input::real);
+  const Status status = check_input(engine_, config().input == Input::real && !config().frames);
   if (status != Status::ok) return status;
   prepare_push(*engine_, count);
   return moments()->push_values(samples, count, present, &fault_);
 }
 
+Status Detector::push(const std::int16_t* frames, std::size_t count, const std::uint8_t* present) {
+  const Status status = check_input(engine_, config().frames);
+  if (status != Status::ok) return status;
+  prepare_push(*engine_, count);
+  return engine_->push_frames(frames, count, present);
+}
+
 Status Detector::drain(SampleQueue& queue) {
-  Status status = check_input(engine_, config().input != Input::graph && queue.channels() == config().channels);
+  Status status = check_input(engine_, config().input != Input::graph && queue.channels() == config().channels &&
+                                           queue.carries_frames() == config().frames);
   if (status != Status::ok) return status;
   // Samples wait for a solve, but only in half of the queue. The other half is for those that come while it catches up.
   const std::uint32_t patience = config().copy ? 0 : queue.capacity() / 2, fitting = room(*engine_);
@@ -94,7 +102,8 @@ Status Detector::drain(SampleQueue& queue) {
     const SampleQueue::Run waiting = queue.peek();
     const std::uint32_t count = std::min(waiting.count, room(*engine_));
     if (count == 0) break;
-    status = engine_->accumulator->push_bits(waiting.samples, count, nullptr);
+    status = config().frames ? engine_->push_frames(waiting.frames, count, nullptr)
+                             : engine_->accumulator->push_bits(waiting.samples, count, nullptr);
     if (status == Status::ok) queue.release(count);
   }
   return status;

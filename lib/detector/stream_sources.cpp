@@ -8,17 +8,12 @@ namespace bitflock::detail {
 namespace {
 
 template <class Memory>
-typename Memory::Object& source_of(const Engine& engine) {
-  return *std::launder(Arena(engine.memory.source).take<typename Memory::Object>(1));
-}
-
-template <class Memory>
 class SourceSolve : public StreamSolve {
  protected:
   using StreamSolve::StreamSolve;
   ~SourceSolve() = default;
 
-  typename Memory::Object& source() const { return source_of<Memory>(engine_); }
+  typename Memory::Object& source() const { return engine_.template source<Memory>(); }
 
   // The Ising model's moments are not centred.
   bool view(Budget& budget) override {
@@ -84,9 +79,7 @@ class MomentSolve final : public SourceSolve<MomentMemory> {
 
 }  // namespace
 
-Solve* begin_count_solve(Engine& engine) { return make_in<CountSolve>(&source_of<CountMemory>(engine).solve, engine); }
-Solve* begin_moment_solve(Engine& engine) {
-  return make_in<MomentSolve>(&source_of<MomentMemory>(engine).solve, engine);
-}
+Solve* begin_count_solve(Engine& engine) { return make_in<CountSolve>(&engine.source<CountMemory>().solve, engine); }
+Solve* begin_moment_solve(Engine& engine) { return make_in<MomentSolve>(&engine.source<MomentMemory>().solve, engine); }
 
 }  // namespace bitflock::detail

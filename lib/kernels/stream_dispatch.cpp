@@ -1,22 +1,12 @@
 // Chooses among the count and moment kernels. A microcontroller links only the one that it runs.
 
-#include <initializer_list>
-
 #include "kernels/count_kernel.hpp"
 #include "kernels/moment_kernel.hpp"
+#include "kernels/runnable.hpp"
 #include "kernels/x86/cpu.hpp"
 
 namespace bitflock::kernels {
 namespace {
-
-// The kernel at `index` among those that are not null.
-template <class Kernel>
-const Kernel* runnable(std::initializer_list<const Kernel*> kernels, std::uint32_t index) {
-  for (const Kernel* kernel : kernels) {
-    if (kernel != nullptr && index-- == 0) return kernel;
-  }
-  return nullptr;
-}
 
 template <class Kernel>
 const Kernel& last(const Kernel* (*kernel_at)(std::uint32_t)) {

@@ -54,6 +54,8 @@ Status Restorer::read_sections(Decoder& decoder, Pass pass) {
       possible = possible && words == outlier_words(channels) && read_outliers(decoder, pass != Pass::contents);
     } else if (tag == static_cast<std::uint32_t>(Section::tracking)) {
       possible = possible && words == tracking_words(channels) && read_tracking(decoder, totals_, pass == Pass::load);
+    } else if (tag == static_cast<std::uint32_t>(Section::levels)) {
+      possible = possible && words == level_words(channels) && read_levels(decoder, pass == Pass::load);
     } else if (possible) {
       if (tag != marked_tag) return Status::snapshot_too_new;
       for (; words != 0; --words) decoder.word();

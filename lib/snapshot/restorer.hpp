@@ -31,6 +31,8 @@ class Restorer {
   // These two return false as soon as what they read is impossible. With `append`, they add it to the accumulator.
   virtual bool read_totals(Decoder& decoder, const Timeline& timeline, bool append) = 0;
   virtual bool read_outliers(Decoder& /*decoder*/, bool /*append*/) { return false; }
+  // Likewise. With `adopt`, the detector takes them.
+  virtual bool read_levels(Decoder& /*decoder*/, bool /*adopt*/) { return false; }
 
   Status read_through(const SnapshotReader& reader, Pass pass);
   Status read_sections(Decoder& decoder, Pass pass);

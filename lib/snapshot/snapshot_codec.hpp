@@ -22,7 +22,7 @@ inline void store_word(std::uint8_t* data, std::uint32_t word) {
 
 // Sections follow the totals, in the order of their tags. A reader skips a tag that it does not know, unless the tag
 // has kRequired set. The order ignores that bit.
-enum class Section : std::uint8_t { outliers = 1, tracking = 2 };
+enum class Section : std::uint8_t { outliers = 1, tracking = 2, levels = 3 };
 inline constexpr std::uint32_t kRequired = 1U << 31;
 
 // Writes a snapshot in chunks. After a write has failed it makes no more.

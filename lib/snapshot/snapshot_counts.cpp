@@ -3,6 +3,7 @@
 
 #include "accumulate/merge_plan.hpp"
 #include "bitflock/counts.hpp"
+#include "snapshot/level_section.hpp"
 #include "snapshot/restorer.hpp"
 #include "snapshot/totals.hpp"
 #include "snapshot/tracking.hpp"
@@ -32,7 +33,10 @@ class CountSnapshot final : public detail::Restorer {
     }
     std::for_each(counts.triangle_, counts.tallies_, [&](std::uint32_t entry) { encoder.transfer(entry); });
     counts.flush(unlimited);
-    if (version != 1) write_tracking(encoder, counts);
+    if (version != 1) {
+      write_tracking(encoder, counts);
+      write_levels(encoder, counts);
+    }
     return encoder.end();
   }
 
@@ -83,6 +87,10 @@ class CountSnapshot final : public detail::Restorer {
       }
     }
     return true;
+  }
+
+  bool read_levels(detail::Decoder& decoder, bool adopt) override {
+    return detail::read_levels(decoder, counts_, adopt);
   }
 
   CountAccumulator& counts_;

@@ -17,6 +17,8 @@
 #include "bitflock/random.hpp"
 #include "bitflock/snapshot.hpp"
 #include "kernels/count_kernel.hpp"
+#include "kernels/frame_kernel.hpp"
+#include "kernels/moment_kernel.hpp"
 #include "support/carved.hpp"
 
 namespace bitflock::bench {
@@ -171,6 +173,30 @@ void add_moments(std::uint32_t channels, const std::string& instance) {
   });
 }
 
+// Every channel spans all 16 bits. The speed does not depend on that.
+void add_frames(std::uint32_t channels, const std::string& instance) {
+  // Only the environment can hold OpenBLAS to AVX2, so that is what holds our kernels to it too.
+  const bool held = std::string(openblas_get_corename()) == "Haswell";
+  const std::string work = held ? "Frames of int16, held to AVX2" : "Frames of int16";
+  add_ssyrk(work, instance, channels);
+  add(work, instance, "bitflock", [=](State& state) {
+    constexpr std::uint32_t kRows = 256;
+    const kernels::MomentKernel* kernel = &kernels::fastest_moment_kernel();
+    for (std::uint32_t index = 0; held && kernel->width > 8; ++index) {
+      if (std::string(kernels::moment_kernel(index)->name) == "AVX2") kernel = kernels::moment_kernel(index);
+    }
+    StreamSettings settings = {channels};
+    settings.frames = true;
+    Stream<MomentAccumulator> stream(settings, kernel);
+    std::vector<std::int16_t> frames(kRows * channels);
+    Random random;
+    for (std::int16_t& value : frames) value = static_cast<std::int16_t>(random.next());
+    time_pushes(
+        state, [&] { return stream.totals.push_frames(frames.data(), kRows); }, kRows);
+    if (channels >= 256) target(state, kernels::fastest_frame_kernel(kernel->width).width == 16 ? 1.5 : 1);
+  });
+}
+
 void add_variants(std::uint32_t channels, const std::string& instance) {
   for (const std::uint32_t half_life : {250U, 100000U}) {
     add("Forgetting", instance, "bitflock, half-life " + std::to_string(half_life), [=](State& state) {
@@ -280,6 +306,7 @@ void add_limits() {
     if (channels % 64 != 0) continue;
     add_single_pushes(channels, instance);
     add_moments(channels, instance);
+    add_frames(channels, instance);
     if (channels == 256) continue;
     add_variants(channels, instance);
     add_reading<CountAccumulator, CountCorrelation>(channels, instance, "counts");

@@ -50,10 +50,21 @@ typedef float bitflock_precise;
    BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK((n) > 32 && (n) <= 64 ? 64 : 32, 258)) +                        \
    BITFLOCK_DETAIL_PICK(512, 1536))
 
-#define BITFLOCK_DETAIL_REAL_BYTES(n, k)                                                                               \
-  (BITFLOCK_DETAIL_STREAM_BYTES(n, k) + 4 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(272, 356)) +      \
-   BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(260, 1028)) + BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK(33, 259)) + \
-   BITFLOCK_DETAIL_PICK(704, 2560))
+#define BITFLOCK_DETAIL_BINARY_FRAMES_BYTES(n, k) \
+  (BITFLOCK_DETAIL_BINARY_BYTES(n, k) + 16 * (n) + BITFLOCK_DETAIL_PICK(64, 256))
+
+/* The moments, without their batch. */
+#define BITFLOCK_DETAIL_MOMENT_BYTES(n, k)                                                                        \
+  (BITFLOCK_DETAIL_STREAM_BYTES(n, k) + 4 * (n) * (n) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(272, 356)) + \
+   BITFLOCK_DETAIL_PICK(736, 2624))
+
+#define BITFLOCK_DETAIL_REAL_BYTES(n, k)                                                           \
+  (BITFLOCK_DETAIL_MOMENT_BYTES(n, k) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(260, 1028)) + \
+   BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK(33, 259)))
+
+#define BITFLOCK_DETAIL_REAL_FRAMES_BYTES(n, k)                                                    \
+  (BITFLOCK_DETAIL_MOMENT_BYTES(n, k) + BITFLOCK_DETAIL_ROWS(n, BITFLOCK_DETAIL_PICK(552, 1064)) + \
+   BITFLOCK_DETAIL_BITS(n, BITFLOCK_DETAIL_PICK(33, 67)) + BITFLOCK_DETAIL_PICK(4104, 33088))
 
 #define BITFLOCK_DETAIL_GRAPH_BYTES(n, k) \
   (BITFLOCK_DETAIL_SOLVE_BYTES(n, k, BITFLOCK_DETAIL_TABLE_BYTES(k)) + 13 * (n) + BITFLOCK_DETAIL_PICK(256, 512))

@@ -10,6 +10,7 @@
 #include "bitflock/correlation.hpp"
 #include "bitflock/counts.hpp"
 #include "bitflock/detail/channel_set.hpp"
+#include "bitflock/detail/levels.hpp"
 #include "bitflock/detail/workspaces.hpp"
 #include "bitflock/estimator.hpp"
 #include "bitflock/matrix.hpp"
@@ -28,7 +29,8 @@ using StageRoom = Opaque<18, sizeof(EigenSolver) + 80>;
 using SolveRoom = Opaque<22, sizeof(StageRoom) + 288>;
 
 constexpr StreamSettings stream_settings(const Config& config) {
-  return {config.channels, config.half_life, config.detrend, config.batch, config.keep_wild};
+  const std::uint32_t detrend = has_levels(config) ? 0 : config.detrend;  // The levels do that themselves.
+  return {config.channels, config.half_life, detrend, config.batch, config.keep_wild, config.frames};
 }
 
 // Each part's object comes first in its memory.
@@ -50,13 +52,47 @@ struct StreamMemory {
   typename Correlation::Workspace correlation;
   float* completed_row;
 
+  // `Whole` is the object, or something that derives from it.
+  template <class Whole = Object>
   static constexpr StreamMemory carve(Arena& arena, const Config& config) {
-    return {arena.take<Object>(1), Totals::carve(arena, stream_settings(config)),
+    return {arena.take<Whole>(1), Totals::carve(arena, stream_settings(config)),
             Correlation::carve(arena, config.channels), kGaps ? arena.take<float>(config.channels) : nullptr};
   }
 };
 using CountMemory = StreamMemory<CountAccumulator, CountCorrelation>;
 using MomentMemory = StreamMemory<MomentAccumulator, MomentCorrelation>;
+
+// With Config::frames, the object also holds the way in for them. Other detectors pay no memory for that.
+struct Engine;
+using PushFrames = Status(Engine& engine, const std::int16_t* frames, std::size_t count, const std::uint8_t* present);
+PushFrames push_frames_as_values, push_frames_as_bits;
+
+struct RealFrameMemory : MomentMemory {
+  struct Object : MomentMemory::Object {
+    PushFrames* push = push_frames_as_values;
+  };
+
+  static constexpr RealFrameMemory carve(Arena& arena, const Config& config) {
+    return {MomentMemory::carve<Object>(arena, config)};
+  }
+};
+
+struct BinaryFrameMemory : CountMemory {
+  struct Object : CountMemory::Object {
+    PushFrames* push = push_frames_as_bits;
+    Levels levels;
+  };
+
+  Levels levels;
+
+  static constexpr BinaryFrameMemory carve(Arena& arena, const Config& config) {
+    return {CountMemory::carve<Object>(arena, config), Levels::carve(arena, config.channels, config.detrend)};
+  }
+};
+
+template <Input input, bool frames>
+using MemoryFor = std::conditional_t<input == Input::binary, std::conditional_t<frames, BinaryFrameMemory, CountMemory>,
+                                     std::conditional_t<frames, RealFrameMemory, MomentMemory>>;
 
 struct GraphMemory {
   using Object = Opaque<8, sizeof(SolveRoom)>;

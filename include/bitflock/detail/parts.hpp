@@ -5,13 +5,13 @@
 
 #include <cstdint>
 #include <new>
+#include <type_traits>
 
 #include "bitflock/detail/detector_memory.hpp"
 #include "bitflock/result.hpp"
 
 namespace bitflock::detail {
 
-struct Engine;
 class Solve;
 
 // Makes a new solve in the source's memory.
@@ -29,6 +29,7 @@ Accumulator* open_stream(const Config& config, void* buffer) {
   auto& stream = *new (memory.object) typename Memory::Object;
   stream.workspace = memory.correlation;
   stream.completed_row = memory.completed_row;
+  if constexpr (std::is_same_v<Memory, BinaryFrameMemory>) stream.levels = memory.levels;
   static_cast<void>(stream.totals.init(stream_settings(config), memory.totals));  // check() has passed them.
   return &stream.totals;
 }
@@ -75,6 +76,10 @@ struct Parts {
 
 inline constexpr Parts::Source kCountSource{bytes_of<CountMemory>, open_stream<CountMemory>, begin_count_solve};
 inline constexpr Parts::Source kMomentSource{bytes_of<MomentMemory>, open_stream<MomentMemory>, begin_moment_solve};
+inline constexpr Parts::Source kBinaryFrameSource{bytes_of<BinaryFrameMemory>, open_stream<BinaryFrameMemory>,
+                                                  begin_count_solve};
+inline constexpr Parts::Source kRealFrameSource{bytes_of<RealFrameMemory>, open_stream<RealFrameMemory>,
+                                                begin_moment_solve};
 inline constexpr Parts::Source kGraphSource{bytes_of<GraphMemory>, nullptr, begin_graph_solve};
 inline constexpr Parts::Polarity kPolarity{bytes_of<PolarityMemory>, orient_channels, mark_inverted};
 inline constexpr Parts::Split kPairSplit{bytes_of<PairSplitMemory>, split_pairs_by_sdp};
@@ -84,8 +89,8 @@ constexpr Parts::Split model_split(Method method) {
 
 constexpr Parts parts_for(const Config& config) {
   Parts parts;
-  parts.source = config.input == Input::binary ? kCountSource
-                 : config.input == Input::real ? kMomentSource
+  parts.source = config.input == Input::binary ? (config.frames ? kBinaryFrameSource : kCountSource)
+                 : config.input == Input::real ? (config.frames ? kRealFrameSource : kMomentSource)
                                                : kGraphSource;
   if (config.ignore_polarity) parts.polarity = kPolarity;
   if (config.model != Model::general) {
@@ -140,6 +145,18 @@ struct Engine {
     engine->memory.carve(arena, config, parts);
     engine->forget_groups();
     return engine;
+  }
+
+  // The object of the source, which must have been opened in that kind of memory or in one that derives from it.
+  template <class Memory>
+  typename Memory::Object& source() const {
+    return *std::launder(Arena(memory.source).take<typename Memory::Object>(1));
+  }
+
+  // For Config::frames.
+  Status push_frames(const std::int16_t* frames, std::size_t count, const std::uint8_t* present) {
+    PushFrames* const push = has_levels(config) ? source<BinaryFrameMemory>().push : source<RealFrameMemory>().push;
+    return push(*this, frames, count, present);
   }
 
   void own(Accumulator* totals) {

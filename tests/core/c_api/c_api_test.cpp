@@ -9,6 +9,7 @@
 #include "bitflock/detector.hpp"
 #include "bitflock/queue.hpp"
 #include "bitflock/snapshot.hpp"
+#include "support/frames.hpp"
 #include "support/memory.hpp"
 #include "support/two_coins.hpp"
 
@@ -72,6 +73,10 @@ TEST_CASE("the size macros cover the C++ sizes closely") {
       config.half_life = 1000;
       check_bound("half-life", BITFLOCK_BINARY_BYTES(size, width), bytes_needed(config));
       check_bound("real", BITFLOCK_REAL_BYTES(size, width), bytes_needed({size, width, Input::real}));
+      check_bound("binary frames", BITFLOCK_BINARY_FRAMES_BYTES(size, width),
+                  bytes_needed(test::frame_config(size, Input::binary, 0, width)));
+      check_bound("real frames", BITFLOCK_REAL_FRAMES_BYTES(size, width),
+                  bytes_needed(test::frame_config(size, Input::real, 0, width)));
       check_bound("graph", BITFLOCK_GRAPH_BYTES(size, width), bytes_needed({size, width, Input::graph}));
       check_bound("eigen", BITFLOCK_EIGEN_BYTES(size, width), solver_bytes<EigenSolver>(size, width));
       check_bound("sdp", BITFLOCK_SDP_BYTES(size, width), solver_bytes<SdpSolver>(size, width));
@@ -82,6 +87,8 @@ TEST_CASE("the size macros cover the C++ sizes closely") {
                   bytes_needed(config), BITFLOCK_EIGEN_BYTES(size, 2));
     }
     CHECK(BITFLOCK_QUEUE_BYTES(size, 100) == SampleQueue::bytes_needed(size, 100));
+    CHECK(BITFLOCK_FRAME_QUEUE_BYTES(size, 100) == SampleQueue::frame_bytes_needed(size, 100));
+    CHECK(BITFLOCK_BINARY_FRAMES_SNAPSHOT_BYTES(size) == snapshot_bytes(test::frame_config(size, Input::binary)));
     CHECK(BITFLOCK_COUNTS_SNAPSHOT_BYTES(size) == snapshot_bytes(SnapshotKind::counts, {size}));
     CHECK(BITFLOCK_MOMENTS_SNAPSHOT_BYTES(size, 0) == snapshot_bytes(SnapshotKind::moments, {size}));
     CHECK(BITFLOCK_MOMENTS_SNAPSHOT_BYTES(size, 50) == snapshot_bytes(SnapshotKind::moments, {size, 0, 50}));

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bitflock/detail/moment_channel.hpp"
+#include "kernels/frame_kernel.hpp"
+#include "kernels/moment_kernel.hpp"
+
+// The arithmetic on one channel of a batch of frames. Its values become 16-bit deviations from the batch's mean, with
+// the binary point placed so that their squares sum to just under 2^30. For a quiet channel that adds fractional bits.
+// A loud one loses a few that lie far below its noise: see docs/streams.md.
+
+namespace bitflock::detail {
+
+inline std::int32_t nearest(float value) { return static_cast<std::int32_t>(value + __builtin_copysignf(0.5F, value)); }
+
+// One channel of a FramePlane.
+struct FrameColumn {
+  std::int16_t* values;
+  std::uint32_t count;
+
+  std::int16_t& operator[](std::uint32_t frame) const { return values[kernels::place_of(frame)]; }
+
+  std::uint32_t chunks() const { return (count + kChunkFrames - 1) / kChunkFrames; }
+  // Zeros the rest of the last chunk, and the one after it.
+  void pad() const {
+    for (std::uint32_t frame = count; frame < (chunks() + 1) * kChunkFrames; ++frame) (*this)[frame] = 0;
+  }
+};
+
+// Adds the frames past the last whole chunk, which the kernels leave out.
+void complete_survey(FrameSurvey& survey, const FrameColumn& column);
+
+// How a channel's values become deviations: ((value << kFractionBits) - centre) >> shift, rounded.
+struct FrameScale {
+  std::int32_t centre;
+  std::int32_t shift;
+  std::int32_t peak_bits;  // See kernels::Rounding.
+  std::int32_t residue;    // What the deviations would sum to without rounding, as the centre is not quite the mean.
+
+  static FrameScale of(const FrameSurvey& survey, std::uint32_t count);
+
+  std::int32_t base() const { return centre - (1 << shift >> 1); }
+};
+
+// What is needed to fold a channel's products: see FrameWorkspace.
+struct FrameTerms {
+  float unit, offset;
+};
+
+// Fills lane 0 of `floats` as MomentKernel::survey() would for the same values less `origin`.
+void describe_values(const FrameSurvey& survey, std::uint32_t count, float origin, kernels::Survey& floats);
+
+// After make_way(), fills the rest of lane 0 as MomentKernel::deviate() would. `column` holds the deviations, whose
+// sums are in `lane` of `sums`.
+FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scale, const kernels::FrameSums& sums,
+                               std::uint32_t lane, const MomentChannel& channel, kernels::Survey& floats);
+
+// Fills `column` from deviations that were made as floats, and lie kLanes apart.
+FrameTerms round_deviations(const float* deviations, const FrameColumn& column);
+
+}  // namespace bitflock::detail

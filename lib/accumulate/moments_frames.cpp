@@ -1,0 +1,219 @@
+// How a MomentAccumulator takes int16 frames. A channel passes through floats only in a batch in which it needs
+// screening, has gaps or is detrended. The products of every pair are summed in integers.
+
+#include "accumulate/moments_frames.hpp"
+
+#include <algorithm>
+
+#include "accumulate/frame_channel.hpp"
+#include "accumulate/moment_channel.hpp"
+#include "condition/wild.hpp"
+
+namespace bitflock {
+
+using detail::FrameColumn;
+using detail::kLanes;
+using detail::kTileRows;
+using detail::MomentChannel;
+
+class MomentFrames {
+ public:
+  static bool screen(MomentAccumulator& moments, Budget& budget) {
+    const MomentFrames frames(moments);
+    frames.survey(budget);
+    if (!frames.tame()) return frames.lay_out(budget);
+    for (std::uint32_t index = frames.first_; index < frames.end_; ++index) {
+      detail::fade(moments.workspace_.outliers[index], moments.pending_);
+    }
+    return true;
+  }
+
+  static bool take(MomentAccumulator& moments, Budget& budget) {
+    const MomentFrames frames(moments);
+    if (moments.settings_.detrend != 0 || frames.lack_values(budget) || frames.hold_wild_value(budget)) {
+      frames.lay_out(budget);
+      moments.survey_values(frames.first_);
+      return false;
+    }
+    for (std::uint32_t first = frames.first_; first < frames.end_; first += frames.kernel().width) frames.take(first);
+    frames.spend(budget, kChannelCost, kTakeCost);
+    return true;
+  }
+
+  static void round(MomentAccumulator& moments, Budget& budget) {
+    const MomentFrames frames(moments);
+    for (std::uint32_t index = frames.first_; index < frames.end_; ++index) {
+      frames.keep(index, round_deviations(moments.workspace_.values.channel(index), frames.column(index)));
+      frames.column(index).pad();
+    }
+    frames.spend(budget, 0, kFloatCost);
+  }
+
+  static void multiply(MomentAccumulator& moments, std::uint32_t first, std::uint32_t end, Budget& budget) {
+    const MomentFrames frames(moments);
+    frames.kernel().products(frames.memory().plane, frames.column(0).chunks(), moments.cursor_, first, end,
+                             frames.tile(), moments.padded());
+    budget.spend(kTileRows * (end - first) * (moments.pending_ + kChunkCost));
+  }
+
+  static void scale_row(MomentAccumulator& moments, std::uint32_t row, float* products) {
+    const MomentFrames frames(moments);
+    frames.kernel().scale_row(frames.tile() + (row - moments.cursor_) * moments.padded(), frames.memory(),
+                              moments.pending_, row, products);
+  }
+
+ private:
+  // Approximate Cortex-M4F instructions, for budgets: for a channel or a pair, and then for each value.
+  static constexpr std::uint32_t kSurveyChannelCost = 200, kChannelCost = 1200, kChunkCost = 16;
+  static constexpr std::uint32_t kScanCost = 6, kTakeCost = 12, kFloatCost = 24;
+
+  explicit MomentFrames(MomentAccumulator& moments)
+      : moments_(moments), first_(moments.cursor_), end_(first_ + moments.lanes_from(first_)) {}
+
+  const kernels::FrameKernel& kernel() const { return *moments_.frame_kernel_; }
+  const detail::FrameWorkspace& memory() const { return moments_.workspace_.frames; }
+  FrameColumn column(std::uint32_t index) const {
+    return {kernels::channel_in(memory().plane, index), moments_.pending_};
+  }
+  float& origin(std::uint32_t index) const { return moments_.workspace_.terms[index]; }
+  // Gaps are counted in the last of the four tiles.
+  std::int32_t* tile() const { return reinterpret_cast<std::int32_t*>(moments_.tile_counts(0)); }
+
+  bool is_present(std::uint32_t index, std::uint32_t frame) const {
+    return !moments_.gaps_ || (moments_.workspace_.present.group(index / 32)[frame] >> index % 32 & 1) != 0;
+  }
+  void keep(std::uint32_t index, const detail::FrameTerms& terms) const {
+    memory().units[index] = terms.unit;
+    memory().offsets[index] = terms.offset;
+  }
+  void spend(Budget& budget, std::uint32_t per_channel, std::uint32_t per_value) const {
+    budget.spend((end_ - first_) * (per_channel + per_value * moments_.pending_));
+  }
+
+  // Missing values are surveyed too. At worst they make a channel look less tame than it is.
+  void survey(Budget& budget) const {
+    for (std::uint32_t first = first_; first < end_; first += kernel().width) {
+      kernel().survey(column(first).values, moments_.pending_ / detail::kChunkFrames, memory().surveys + first);
+    }
+    for (std::uint32_t index = first_; index < end_; ++index) {
+      complete_survey(memory().surveys[index], column(index));
+      // A new channel takes its latest value for an origin, since the first is the likeliest to be wild.
+      if (moments_.young_ == 0) continue;
+      for (std::uint32_t frame = moments_.pending_; origin(index) == detail::kNoOrigin && frame-- > 0;) {
+        if (is_present(index, frame)) origin(index) = column(index)[frame];
+      }
+    }
+    spend(budget, kSurveyChannelCost, kScanCost);
+  }
+
+  bool tame() const {
+    for (std::uint32_t index = first_; index < end_ && !moments_.settings_.keep_wild; ++index) {
+      const detail::FrameSurvey& survey = memory().surveys[index];
+      if (!plainly_tame(moments_.past_of(index, 0), survey.lowest, survey.highest)) return false;
+    }
+    return true;
+  }
+
+  bool lack_values(Budget& budget) const {
+    if (!moments_.gaps_) return false;
+    const std::uint32_t* const present = moments_.workspace_.present.group(first_ / 32);
+    std::uint32_t always = ~0U;
+    for (std::uint32_t frame = 0; frame < moments_.pending_; ++frame) always &= present[frame];
+    budget.spend(kScanCost * moments_.pending_);
+    return (~always >> first_ % 32 & ((1U << (end_ - first_)) - 1)) != 0;
+  }
+
+  // Whether screen_for() could find anything.
+  bool hold_wild_value(Budget& budget) const {
+    if (!moments_.wild_.found) return false;
+    const std::int32_t wild = detail::nearest(moments_.wild_.reading);
+    spend(budget, 0, kScanCost);
+    for (std::uint32_t index = first_; index < end_; ++index) {
+      const FrameColumn values = column(index);
+      for (std::uint32_t frame = 0; frame < values.count; ++frame) {
+        if (values[frame] == wild) return true;
+      }
+    }
+    return false;
+  }
+
+  // Writes the channels as MomentKernel::stage() would. Returns false, for the sake of screen().
+  bool lay_out(Budget& budget) const {
+    for (std::uint32_t index = first_; index < end_; ++index) {
+      const FrameColumn values = column(index);
+      const detail::Readings readings{moments_.workspace_.values.channel(index), values.count, origin(index)};
+      for (std::uint32_t frame = 0; frame < values.count; ++frame) {
+        readings[frame] =
+            is_present(index, frame) ? static_cast<float>(values[frame]) - readings.origin : detail::missing_value();
+      }
+    }
+    spend(budget, 0, kFloatCost);
+    return false;
+  }
+
+  // The counterpart of take_values(), for the channels from `first` that the frame kernel takes at once.
+  [[gnu::noinline]] void take(std::uint32_t first) const {
+    const std::uint32_t lanes = std::min(kernel().width, end_ - first), count = moments_.pending_;
+    const std::uint32_t weight = moments_.timeline_.weight, chunks = column(first).chunks();
+    const kernels::Terms term = moments_.terms();
+    kernels::Survey floats;
+    kernels::Rounding rounding{};
+    detail::FrameScale scales[kLanes];
+    for (std::uint32_t lane = 0, index = first; lane < lanes; ++lane, ++index) {
+      MomentChannel& channel = moments_.workspace_.channels[index];
+      const FrameColumn values = column(index);
+      const float level = origin(index);
+      detail::move_origin(channel, level);
+      describe_values(memory().surveys[index], count, level, floats);
+      const detail::Move move = make_way(channel, floats, 0, weight);
+      term.factor[index] = move.factor;
+      term.shift[index] = move.shift;
+      term.present[index] = static_cast<float>(count);
+      join(channel, count, weight, [&](std::uint32_t frame) { return static_cast<float>(values[frame]) - level; });
+
+      scales[lane] = detail::FrameScale::of(memory().surveys[index], count);
+      rounding.bases[lane] = scales[lane].base();
+      rounding.shifts[lane] = scales[lane].shift;
+      rounding.peak_bits[lane] = scales[lane].peak_bits;
+    }
+    kernel().deviate(column(first).values, chunks, rounding);
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) column(first + lane).pad();
+    kernels::FrameSums sums;
+    kernel().sum_powers(column(first).values, chunks, rounding, sums);
+    const float dither = moments_.dither();
+    for (std::uint32_t lane = 0, index = first; lane < lanes; ++lane, ++index) {
+      MomentChannel& channel = moments_.workspace_.channels[index];
+      keep(index, describe_deviations(column(index), scales[lane], sums, lane, channel, floats));
+      add_batch(channel, floats, 0, weight, dither);
+      settle_origin(channel);
+    }
+  }
+
+  MomentAccumulator& moments_;
+  std::uint32_t first_, end_;  // The channels at the cursor.
+};
+
+Status MomentAccumulator::push_frames(const std::int16_t* frames, std::size_t count, const std::uint8_t* present) {
+  static constexpr detail::FrameSteps kSteps = {MomentFrames::screen, MomentFrames::take, MomentFrames::round,
+                                                MomentFrames::multiply, MomentFrames::scale_row};
+  if (const Status status = check_kind(true); status != Status::ok) return status;
+  if (frame_steps_ == nullptr) {
+    frame_steps_ = &kSteps;
+    if (frame_kernel_ == nullptr) frame_kernel_ = &kernels::fastest_frame_kernel(kernel_->width);
+    // The kernels work on whole panels, and must meet nothing stray past the last channel.
+    std::fill_n(workspace_.frames.plane.values, std::size_t{padded() / kLanes} * workspace_.frames.plane.stride, 0);
+    std::fill_n(workspace_.frames.units, padded(), 0.0F);
+    std::fill_n(workspace_.frames.offsets, padded(), 0.0F);
+  }
+  while (count != 0) {
+    const std::uint32_t run = make_room(false, count);
+    frame_kernel_->stage(frames, run, settings_.channels, workspace_.frames.plane, pending_);
+    commit(run, present);
+    frames += std::size_t{run} * settings_.channels;
+    if (present != nullptr) present += run * sample_bytes(settings_.channels);
+    count -= run;
+  }
+  return Status::ok;
+}
+
+}  // namespace bitflock

@@ -1,0 +1,114 @@
+#include "bitflock/detail/levels.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "bitflock/random.hpp"
+#include "kernels/portable/lanes.hpp"
+
+namespace bitflock::detail {
+namespace {
+
+using Channel = Levels::Channel;
+
+constexpr std::int32_t kOne = 1 << Levels::kFractionBits;  // One step of the converter.
+constexpr std::uint32_t kOldAge = 1U << 31;
+// A level averages over at most this share of the stream so far, so that it soon forgets how the stream began.
+constexpr std::uint32_t kAgeOverMemory = 4;
+// A block pulls the level as if its mean were at most this many spreads away. Normal noise hardly ever is,
+// and a glitch that hits every channel would otherwise tilt all their bits together for long.
+constexpr std::int32_t kMostSpreads = 4;
+// It may always pull this far, or a channel that has been still could never move its level again.
+constexpr std::int32_t kLeastPull = kOne / 16;
+// The spread averages over this many blocks. After a lasting change it grows by 3/4 with each, until the level follows.
+constexpr std::int32_t kSpreadBlocks = 4;
+
+// A quiet channel gives one value again and again. Against a sharp threshold, all those bits would flip whenever the
+// level wandered across that value. So each threshold is raised at random by up to half a step, which makes the rate of
+// ones follow the level smoothly. A constant channel still gives only zeros, and one of two even values is exact.
+constexpr std::uint32_t kDitherShift = 32 - (Levels::kFractionBits - 1);
+// Takes one channel's dither to the next one's. It is 2^32 over the golden ratio, which spreads any seed well.
+constexpr std::uint32_t kDitherFactor = 0x9E3779B9;
+
+std::uint32_t floor_log2(std::uint32_t number) { return 31 - static_cast<std::uint32_t>(__builtin_clz(number | 1)); }
+
+// Of the block in which the frame at `age` lies. The first ones double, so that there is a level from the second frame.
+std::uint32_t block_length(std::uint32_t age) { return age >= Levels::kBlock ? Levels::kBlock : 1U << floor_log2(age); }
+std::uint32_t frames_in_block(std::uint32_t age) { return age & (block_length(age) - 1); }
+
+// Converts `count` frames that share a dither. Two at once halve the loads and stores of each channel's state.
+template <std::uint32_t count>
+[[gnu::noinline]] void convert_frames(const std::int16_t* values, Channel* channels, std::uint32_t size,
+                                      std::uint32_t dither, std::uint8_t* sample) {
+  const std::size_t bytes = sample_bytes(size);
+  const std::uint32_t factor = kernels::pinned(kDitherFactor);  // Its powers would each cost a load.
+  const auto convert_byte = [&](std::uint32_t width) __attribute__((always_inline)) {
+    std::uint32_t bits[count] = {};
+#pragma GCC unroll 8
+    for (std::uint32_t done = 0; done < width; ++done) {
+      const std::uint32_t index = width - 1 - done;
+      dither *= factor;
+      const std::int32_t threshold = channels[index].level + static_cast<std::int32_t>(dither >> kDitherShift);
+      std::int32_t sum = channels[index].sum;
+      BITFLOCK_UNROLL
+      for (std::uint32_t frame = 0; frame < count; ++frame) {
+        const std::int32_t value = (values + frame * size)[index];
+        sum += value;
+        bits[frame] = kernels::pinned(2 * bits[frame] + (static_cast<std::uint32_t>(threshold - value * kOne) >> 31));
+      }
+      channels[index].sum = kernels::pinned(sum);
+    }
+    for (std::uint32_t frame = 0; frame < count; ++frame)
+      sample[frame * bytes] = static_cast<std::uint8_t>(bits[frame]);
+  };
+  for (const std::uint8_t* end = sample + size / 8; sample != end; ++sample, values += 8, channels += 8)
+    convert_byte(8);
+  if (size % 8 != 0) convert_byte(size % 8);
+}
+
+// Moves the level by 2^-slowness of the way to the block's mean, which is its sum times `per_frame`.
+void end_block(Channel& channel, std::int32_t per_frame, std::uint32_t slowness) {
+  const std::int32_t gap = channel.sum * per_frame - channel.level;
+  std::int32_t distance = std::abs(gap);
+  if (slowness != 0 && (distance - kLeastPull) / kMostSpreads > channel.spread) {
+    distance = kMostSpreads * channel.spread + kLeastPull;
+  }
+  // Rounded up, so that the level of a stuck channel reaches its value.
+  const std::int32_t move = -(-distance >> slowness);
+  channel = {channel.level + (gap < 0 ? -move : move), 0, channel.spread + (distance - channel.spread) / kSpreadBlocks};
+}
+
+}  // namespace
+
+std::uint32_t Levels::room() const { return block_length(age) - frames_in_block(age); }
+
+void Levels::convert(const std::int16_t* frames, std::uint32_t count) {
+  for (std::uint32_t index = 0; age == 0 && index < size; ++index) channels[index] = {frames[index] * kOne, 0, 0};
+  for (std::uint32_t frame = 0; frame < count; ++frame) {
+    const std::uint32_t dither = Random::mix((age + frame) / 2) | 1;
+    const std::int16_t* const values = frames + frame * size;
+    std::uint8_t* const sample = samples + frame * sample_bytes(size);
+    if ((age + frame) % 2 == 0 && frame + 1 < count) {
+      convert_frames<2>(values, channels, size, dither, sample);
+      ++frame;
+    } else {
+      convert_frames<1>(values, channels, size, dither, sample);
+    }
+  }
+  const bool ends_block = count == room();
+  const std::int32_t per_frame = kOne >> floor_log2(block_length(age));
+  age = age + count != 0 ? age + count : kOldAge;
+  if (!ends_block) return;
+  const std::uint32_t slowness = floor_log2(std::min(age / kAgeOverMemory, memory) / kBlock);
+  std::for_each(channels, channels + size, [=](Channel& channel) { end_block(channel, per_frame, slowness); });
+}
+
+bool Levels::plausible(const Channel& channel, std::uint32_t age) {
+  const auto is_sum_of = [](std::int32_t sum, std::int32_t values) {
+    return sum >= INT16_MIN * values && sum <= INT16_MAX * values;
+  };
+  return is_sum_of(channel.level, kOne) && is_sum_of(channel.sum, static_cast<std::int32_t>(frames_in_block(age))) &&
+         channel.spread >= 0 && channel.spread <= UINT16_MAX * kOne;
+}
+
+}  // namespace bitflock::detail

@@ -1,0 +1,265 @@
+#pragma once
+
+#include "kernels/frame_kernel.hpp"
+#include "kernels/portable/lanes.hpp"
+
+// The loops of every frame kernel. Each lane works on one channel, and holds a pair of its values.
+//
+// They are written for a `Set` of instructions. That has what PackedPairs has, and
+//   dot(sum, a, b)   adds both products of two pairs to a sum, modulo 2^32.
+
+namespace bitflock::kernels {
+namespace {
+
+// Pairs as the two halves of a word, on a little-endian processor.
+template <std::uint32_t lanes>
+struct PackedPairs {
+  static constexpr std::uint32_t kWidth = lanes;
+  using Int = Ints<lanes>;
+  using Pair = Words<lanes>;
+  // Left to itself, `typedef` would drop the attributes of a dependent vector type.
+  typedef std::uint32_t Stored __attribute__((vector_size(4 * lanes), aligned(4), may_alias));
+
+  BITFLOCK_INLINE static Pair load_pair(const std::int16_t* at) {
+    return __builtin_bit_cast(Pair, *reinterpret_cast<const Stored*>(at));
+  }
+  BITFLOCK_INLINE static void store_pair(std::int16_t* at, Pair pair) {
+    *reinterpret_cast<Stored*>(at) = __builtin_bit_cast(Stored, pair);
+  }
+  // One channel's pair in every lane.
+  BITFLOCK_INLINE static Pair repeat(const std::int16_t* at) { return broadcast<lanes>(PackedPairs<1>::load_pair(at)); }
+  // From two frames.
+  BITFLOCK_INLINE static Pair gather(const std::int16_t* earlier, const std::int16_t* later) {
+    const auto widen = [](const std::int16_t* at) {
+      return convert<std::uint32_t, lanes>(load<lanes>(reinterpret_cast<const std::uint16_t*>(at)));
+    };
+    return widen(earlier) | widen(later) << 16;
+  }
+
+  BITFLOCK_INLINE static Int first(Pair pair) { return __builtin_bit_cast(Int, pair << 16) >> 16; }
+  BITFLOCK_INLINE static Int second(Pair pair) { return __builtin_bit_cast(Int, pair) >> 16; }
+  BITFLOCK_INLINE static Pair pair_of(Int first, Int second) {
+    return (__builtin_bit_cast(Pair, first) & 0xFFFFU) | __builtin_bit_cast(Pair, second) << 16;
+  }
+  // The second of one pair, and the first of the next.
+  BITFLOCK_INLINE static Pair between(Pair pair, Pair next) { return pair >> 16 | next << 16; }
+
+  // A pair that holds the least of the four values, and one that holds the greatest.
+  using Halves = typename VectorOf<std::int16_t, 2 * lanes>::Type;
+  BITFLOCK_INLINE static Pair lower(Pair known, Pair pair) {
+    const auto a = __builtin_bit_cast(Halves, known), b = __builtin_bit_cast(Halves, pair);
+    return __builtin_bit_cast(Pair, a < b ? a : b);
+  }
+  BITFLOCK_INLINE static Pair higher(Pair known, Pair pair) {
+    const auto a = __builtin_bit_cast(Halves, known), b = __builtin_bit_cast(Halves, pair);
+    return __builtin_bit_cast(Pair, a > b ? a : b);
+  }
+};
+
+// Sums of products that are kept in the form that dot() gives.
+template <class Set>
+struct DotProducts {
+  using Sum = Words<Set::kWidth>;
+  BITFLOCK_INLINE static Sum add(Sum sum, typename Set::Pair a, typename Set::Pair b) { return Set::dot(sum, a, b); }
+  BITFLOCK_INLINE static Sum total(Sum sum) { return sum; }
+};
+
+template <std::uint32_t width>
+BITFLOCK_INLINE Ints<width> as_signed(Words<width> words) {
+  return __builtin_bit_cast(Ints<width>, words);
+}
+
+template <class Set>
+BITFLOCK_INLINE typename Set::Pair constant_pair(std::int32_t first, std::int32_t second) {
+  return Set::pair_of(broadcast<Set::kWidth>(first), broadcast<Set::kWidth>(second));
+}
+
+// Channels from `channel` on, of one frame.
+inline void stage_singly(const std::int16_t* frame, std::uint32_t channel, std::uint32_t channels, FramePlane plane,
+                         std::uint32_t index) {
+  plane.values += place_of(index);
+  for (; channel < channels; ++channel) *channel_in(plane, channel) = frame[channel];
+}
+
+template <class Set>
+void stage_frames(const std::int16_t* frames, std::uint32_t count, std::uint32_t channels, FramePlane plane,
+                  std::uint32_t first) {
+  const std::uint32_t end = first + count, whole = channels / kLanes * kLanes;
+  if (first % 2 != 0) {
+    stage_singly(frames, 0, channels, plane, first++);
+    frames += channels;
+  }
+  for (; first + 2 <= end; first += 2, frames += 2 * channels) {
+    std::int16_t* out = plane.values + place_of(first);
+    const std::int16_t* later = frames + channels;
+    for (const std::int16_t* in = frames; in != frames + whole; in += kLanes, later += kLanes, out += plane.stride) {
+      BITFLOCK_UNROLL
+      for (std::uint32_t lane = 0; lane < kLanes; lane += Set::kWidth) {
+        Set::store_pair(out + lane * kLaneStride, Set::gather(in + lane, later + lane));
+      }
+    }
+    if (whole == channels) continue;
+    stage_singly(frames, whole, channels, plane, first);
+    stage_singly(frames + channels, whole, channels, plane, first + 1);
+  }
+  if (first != end) stage_singly(frames, 0, channels, plane, first);
+}
+
+template <class Set>
+void survey_frames(const std::int16_t* values, std::uint32_t chunks, FrameSurvey* surveys) {
+  constexpr std::uint32_t kWidth = Set::kWidth;
+  using Word = Words<kWidth>;
+  auto low = constant_pair<Set>(INT16_MAX, INT16_MAX), high = constant_pair<Set>(INT16_MIN, INT16_MIN);
+  // The squares are summed modulo 2^32, and their upper halves tell how often that wrapped.
+  Word sum = {}, wrapped = {}, upper = {};
+  for (const std::int16_t* end = values + chunks * kChunkValues; values != end; values += kChunkValues) {
+    BITFLOCK_UNROLL
+    for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
+      const auto pair = Set::load_pair(values + index * kPairStride);
+      low = Set::lower(low, pair);
+      high = Set::higher(high, pair);
+      sum = Set::dot(sum, pair, constant_pair<Set>(1, 1));
+      const Word squares = Set::dot(Word{}, pair, pair);
+      wrapped = pinned(wrapped + squares);
+      upper = pinned(upper + (squares >> 16));
+    }
+  }
+  std::int32_t sums[kWidth], lowest[kWidth], highest[kWidth];
+  std::uint32_t uppers[kWidth], lowers[kWidth];
+  store(sums, as_signed<kWidth>(sum));
+  store(lowest, Set::first(low) < Set::second(low) ? Set::first(low) : Set::second(low));
+  store(highest, Set::first(high) > Set::second(high) ? Set::first(high) : Set::second(high));
+  store(uppers, upper);
+  store(lowers, wrapped - (upper << 16));
+  for (std::uint32_t lane = 0; lane < kWidth; ++lane) {
+    surveys[lane] = {(std::uint64_t{uppers[lane]} << 16) + lowers[lane], sums[lane],
+                     static_cast<std::int16_t>(lowest[lane]), static_cast<std::int16_t>(highest[lane])};
+  }
+}
+
+template <class Set>
+void deviate_frames(std::int16_t* values, std::uint32_t chunks, const Rounding& rounding) {
+  constexpr std::uint32_t kWidth = Set::kWidth;
+  constexpr std::int32_t kOne = 1 << kFractionBits;
+  const auto start = -__builtin_bit_cast(Words<kWidth>, load<kWidth>(rounding.bases));
+  const Ints<kWidth> shift = load<kWidth>(rounding.shifts);
+  for (const std::int16_t* end = values + chunks * kChunkValues; values != end; values += kChunkValues) {
+    BITFLOCK_UNROLL
+    for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
+      const auto pair = Set::load_pair(values + index * kPairStride);
+      Set::store_pair(values + index * kPairStride,
+                      Set::pair_of(as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(kOne, 0))) >> shift,
+                                   as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(0, kOne))) >> shift));
+    }
+  }
+}
+
+template <class Set>
+void sum_powers(const std::int16_t* values, std::uint32_t chunks, const Rounding& rounding, FrameSums& sums) {
+  constexpr std::uint32_t kWidth = Set::kWidth;
+  using Int = Ints<kWidth>;
+  const Int shift = load<kWidth>(rounding.peak_bits), half = broadcast<kWidth>(1) << shift >> 1;
+  Words<kWidth> powers[3] = {}, lagged[2] = {};
+  auto pair = Set::load_pair(values);
+  for (const std::int16_t* end = values + chunks * kChunkValues; values != end; values += kChunkValues) {
+    BITFLOCK_UNROLL
+    for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
+      // Each is no larger than its deviation, so these sums keep to the same bound as the others.
+      const auto squares = Set::pair_of((Set::first(pair) * Set::first(pair) + half) >> shift,
+                                        (Set::second(pair) * Set::second(pair) + half) >> shift);
+      powers[0] = pinned(Set::dot(powers[0], pair, pair));
+      powers[1] = pinned(Set::dot(powers[1], squares, pair));
+      powers[2] = pinned(Set::dot(powers[2], squares, squares));
+      lagged[1] = pinned(Set::dot(lagged[1], pair, Set::load_pair(values + place_of(2 * index + kFarLag))));
+      const auto next = Set::load_pair(values + place_of(2 * index + 2));
+      lagged[0] = pinned(Set::dot(lagged[0], pair, Set::between(pair, next)));
+      pair = next;
+    }
+  }
+  for (std::uint32_t kind = 0; kind < 3; ++kind) store(sums.powers[kind], as_signed<kWidth>(powers[kind]));
+  for (std::uint32_t kind = 0; kind < 2; ++kind) store(sums.lagged[kind], as_signed<kWidth>(lagged[kind]));
+}
+
+// A block of `rows` by `vectors` * width sums, held in registers over the whole batch.
+template <class Set, std::uint32_t rows, std::uint32_t vectors, class Products = DotProducts<Set>>
+struct ProductBlock {
+  static constexpr std::uint32_t kRows = rows, kColumns = vectors * Set::kWidth;
+  // For the last columns, where this block would reach into a panel that is not wanted.
+  using Narrower = ProductBlock<Set, rows, (kColumns > kLanes ? vectors - kLanes / Set::kWidth : vectors), Products>;
+
+  [[gnu::noinline]] static void run(const std::int16_t* own, const std::int16_t* other, std::size_t panel_stride,
+                                    std::uint32_t chunks, std::int32_t* out, std::uint32_t stride) {
+    constexpr std::uint32_t kWidth = Set::kWidth;
+    typename Products::Sum sums[rows][vectors] = {};
+    for (const std::int16_t* end = own + chunks * kChunkValues; own != end;
+         own += kChunkValues, other += kChunkValues) {
+      BITFLOCK_UNROLL
+      for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
+        typename Set::Pair columns[vectors];
+        BITFLOCK_UNROLL
+        for (std::uint32_t vector = 0; vector < vectors; ++vector) {
+          columns[vector] = Set::load_pair(other + vector * kWidth / kLanes * panel_stride +
+                                           vector * kWidth % kLanes * kLaneStride + index * kPairStride);
+        }
+        BITFLOCK_UNROLL
+        for (std::uint32_t row = 0; row < rows; ++row) {
+          const auto pair = Set::repeat(own + row * kLaneStride + index * kPairStride);
+          BITFLOCK_UNROLL
+          for (std::uint32_t vector = 0; vector < vectors; ++vector) {
+            sums[row][vector] = Products::add(sums[row][vector], pair, columns[vector]);
+          }
+        }
+      }
+    }
+    BITFLOCK_UNROLL
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      BITFLOCK_UNROLL
+      for (std::uint32_t vector = 0; vector < vectors; ++vector) {
+        store(out + row * stride + vector * kWidth, as_signed<kWidth>(Products::total(sums[row][vector])));
+      }
+    }
+  }
+};
+
+template <class Block>
+void frame_products(FramePlane plane, std::uint32_t chunks, std::uint32_t row, std::uint32_t first_column,
+                    std::uint32_t end_column, std::int32_t* out, std::uint32_t stride) {
+  for (std::uint32_t column = first_column; column < end_column; column += Block::kColumns) {
+    if constexpr (Block::kColumns > kLanes) {
+      if (end_column - column <= Block::kColumns - kLanes) {
+        return frame_products<typename Block::Narrower>(plane, chunks, row, column, end_column, out, stride);
+      }
+    }
+    for (std::uint32_t part = 0; part < detail::kTileRows; part += Block::kRows) {
+      Block::run(channel_in(plane, row + part), channel_in(plane, column), plane.stride, chunks,
+                 out + part * stride + column, stride);
+    }
+  }
+}
+
+// The deviations in the plane sum to almost nothing, so the offsets add only their own product.
+template <std::uint32_t width>
+void scale_row(const std::int32_t* products, const detail::FrameWorkspace& frames, std::uint32_t count,
+               std::uint32_t row, float* out) {
+  const float *const units = frames.units, *const offsets = frames.offsets;
+  const float unit = units[row], offset = offsets[row] * static_cast<float>(count);
+  for (std::uint32_t j = 0; j < row; j += width) {
+    store(out + j, convert<float, width>(load<width>(products + j)) * load<width>(units + j) * unit +
+                       load<width>(offsets + j) * offset);
+  }
+}
+
+template <class Set, class Block, std::uint32_t floats = Set::kWidth>
+constexpr FrameKernel frame_kernel_of(const char* name) {
+  return {name,
+          Set::kWidth,
+          stage_frames<Set>,
+          survey_frames<Set>,
+          deviate_frames<Set>,
+          sum_powers<Set>,
+          frame_products<Block>,
+          scale_row<floats>};
+}
+
+}  // namespace
+}  // namespace bitflock::kernels

@@ -1,0 +1,28 @@
+#include "kernels/frame_kernel.hpp"
+#include "kernels/x86/cpu.hpp"
+
+#if BITFLOCK_X86
+#include <immintrin.h>
+
+BITFLOCK_TARGET_BEGIN("avx512f,avx512vl,avx512bw,avx512dq,avx512vnni,fma")
+#include "kernels/portable/frame_loops.hpp"
+
+namespace bitflock::kernels {
+namespace {
+
+struct Vnni : PackedPairs<16> {
+  BITFLOCK_INLINE static Pair dot(Pair sum, Pair a, Pair b) {
+    return __builtin_bit_cast(Pair,
+                              _mm512_dpwssd_epi32(__builtin_bit_cast(__m512i, sum), __builtin_bit_cast(__m512i, a),
+                                                  __builtin_bit_cast(__m512i, b)));
+  }
+};
+
+}  // namespace
+
+const FrameKernel kVnniFrames = frame_kernel_of<Vnni, ProductBlock<Vnni, 8, 3>>("AVX-512 VNNI");
+
+}  // namespace bitflock::kernels
+
+BITFLOCK_TARGET_END
+#endif
