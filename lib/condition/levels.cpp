@@ -30,40 +30,60 @@ constexpr std::uint32_t kDitherShift = 32 - (Levels::kFractionBits - 1);
 // Takes one channel's dither to the next one's. It is 2^32 over the golden ratio, which spreads any seed well.
 constexpr std::uint32_t kDitherFactor = 0x9E3779B9;
 
+constexpr std::uint32_t kTogether = 2;
+
 std::uint32_t floor_log2(std::uint32_t number) { return 31 - static_cast<std::uint32_t>(__builtin_clz(number | 1)); }
 
 // Of the block in which the frame at `age` lies. The first ones double, so that there is a level from the second frame.
 std::uint32_t block_length(std::uint32_t age) { return age >= Levels::kBlock ? Levels::kBlock : 1U << floor_log2(age); }
 std::uint32_t frames_in_block(std::uint32_t age) { return age & (block_length(age) - 1); }
 
-// Converts `count` frames that share a dither. Two at once halve the loads and stores of each channel's state.
+// Up to eight channels of `count` frames. Each frame's bits come back in a byte of their own.
+template <std::uint32_t count>
+BITFLOCK_INLINE std::uint32_t compare(const std::int16_t* const (&rows)[count], Channel* channels, std::uint32_t width,
+                                      std::uint32_t& dither) {
+  const std::uint32_t factor = kernels::pinned(kDitherFactor);  // Each of its powers would cost a load.
+  std::uint32_t bits = 0;
+  BITFLOCK_UNROLL
+  for (std::uint32_t index = 0; index < width; ++index) {
+    dither *= factor;
+    const std::int32_t threshold = channels[index].level + static_cast<std::int32_t>(dither >> kDitherShift);
+    std::int32_t sum = channels[index].sum;
+    BITFLOCK_UNROLL
+    for (std::uint32_t frame = 0; frame < count; ++frame) {
+      const std::int32_t value = rows[frame][index];
+      sum = kernels::pinned(sum + value);
+      bits = kernels::pinned(bits | static_cast<std::uint32_t>(threshold - value * kOne) >> 31 << (8 * frame + index));
+    }
+    channels[index].sum = sum;
+  }
+  return bits;
+}
+
+// Converts `count` frames that share a dither. Taking them together saves loads and stores of each channel's state.
 template <std::uint32_t count>
 [[gnu::noinline]] void convert_frames(const std::int16_t* values, Channel* channels, std::uint32_t size,
                                       std::uint32_t dither, std::uint8_t* sample) {
   const std::size_t bytes = sample_bytes(size);
-  const std::uint32_t factor = kernels::pinned(kDitherFactor);  // Its powers would each cost a load.
-  const auto convert_byte = [&](std::uint32_t width) __attribute__((always_inline)) {
-    std::uint32_t bits[count] = {};
-#pragma GCC unroll 8
-    for (std::uint32_t done = 0; done < width; ++done) {
-      const std::uint32_t index = width - 1 - done;
-      dither *= factor;
-      const std::int32_t threshold = channels[index].level + static_cast<std::int32_t>(dither >> kDitherShift);
-      std::int32_t sum = channels[index].sum;
-      BITFLOCK_UNROLL
-      for (std::uint32_t frame = 0; frame < count; ++frame) {
-        const std::int32_t value = (values + frame * size)[index];
-        sum += value;
-        bits[frame] = kernels::pinned(2 * bits[frame] + (static_cast<std::uint32_t>(threshold - value * kOne) >> 31));
-      }
-      channels[index].sum = kernels::pinned(sum);
+  const std::int16_t* rows[count];
+  BITFLOCK_UNROLL
+  for (std::uint32_t frame = 0; frame < count; ++frame) rows[frame] = kernels::pinned(values + frame * size);
+  const auto put = [&](std::uint32_t bits) {
+    BITFLOCK_UNROLL
+    for (std::uint32_t frame = 0; frame < count; ++frame) {
+      sample[frame * bytes] = static_cast<std::uint8_t>(bits >> 8 * frame);
+      rows[frame] = kernels::pinned(rows[frame] + 8);
     }
-    for (std::uint32_t frame = 0; frame < count; ++frame)
-      sample[frame * bytes] = static_cast<std::uint8_t>(bits[frame]);
   };
-  for (const std::uint8_t* end = sample + size / 8; sample != end; ++sample, values += 8, channels += 8)
-    convert_byte(8);
-  if (size % 8 != 0) convert_byte(size % 8);
+  for (const std::uint8_t* end = sample + size / 8; sample != end; ++sample, channels += 8) {
+    put(compare(rows, channels, 8, dither));
+  }
+  std::uint32_t bits = 0;
+  for (std::uint32_t index = 0; index < size % 8; ++index) {
+    bits |= compare(rows, channels + index, 1, dither) << index;
+    for (const std::int16_t*& row : rows) ++row;
+  }
+  if (size % 8 != 0) put(bits);
 }
 
 // Moves the level by 2^-slowness of the way to the block's mean, which is its sum times `per_frame`.
@@ -85,12 +105,12 @@ std::uint32_t Levels::room() const { return block_length(age) - frames_in_block(
 void Levels::convert(const std::int16_t* frames, std::uint32_t count) {
   for (std::uint32_t index = 0; age == 0 && index < size; ++index) channels[index] = {frames[index] * kOne, 0, 0};
   for (std::uint32_t frame = 0; frame < count; ++frame) {
-    const std::uint32_t dither = Random::mix((age + frame) / 2) | 1;
+    const std::uint32_t dither = Random::mix((age + frame) / kTogether) | 1;
     const std::int16_t* const values = frames + frame * size;
     std::uint8_t* const sample = samples + frame * sample_bytes(size);
-    if ((age + frame) % 2 == 0 && frame + 1 < count) {
-      convert_frames<2>(values, channels, size, dither, sample);
-      ++frame;
+    if ((age + frame) % kTogether == 0 && frame + kTogether <= count) {
+      convert_frames<kTogether>(values, channels, size, dither, sample);
+      frame += kTogether - 1;
     } else {
       convert_frames<1>(values, channels, size, dither, sample);
     }
