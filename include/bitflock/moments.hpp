@@ -33,9 +33,9 @@ class MomentAccumulator final : public Accumulator {
     detail::Trend* trends = nullptr;
     detail::Outliers* outliers = nullptr;
     detail::Extent* extents = nullptr;
-    detail::FrameWorkspace frames;
-    detail::ValuePlane values;  // With frames, one panel that serves each in turn.
-    detail::BitPlane bits;      // Shares the memory of `values`.
+    detail::FrameWorkspace frames;  // Its tile shares the memory of `values`.
+    detail::ValuePlane values;      // With frames, one panel that serves each in turn.
+    detail::BitPlane bits;          // Shares the memory of `values`.
     detail::BitPlane present;
     std::uint8_t* young = nullptr;  // A bit for each channel whose origin may still change.
     float* terms = nullptr;         // Rows of one number per channel, for the kernels.
@@ -61,6 +61,8 @@ class MomentAccumulator final : public Accumulator {
     workspace.extents = arena.take<detail::Extent>(settings.channels);
     if (settings.frames) {
       workspace.frames = detail::FrameWorkspace::carve(arena, padded, batch);
+      static_assert(detail::kTileRows <= detail::kLanes);
+      workspace.frames.tile = Arena(arena).take<std::int32_t>(batch * detail::kTileRows);
       workspace.values = {arena.take<float>(batch * detail::kLanes), 0};
     } else {
       Arena shared = arena;

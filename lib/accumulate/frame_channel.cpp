@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "accumulate/moment_channel.hpp"
 #include "kernels/exponent.hpp"
 #include "support/scalar.hpp"
 
@@ -10,6 +11,7 @@ namespace {
 
 using kernels::kFractionBits;
 using kernels::power_of_two;
+using kernels::times_power_of_two;
 
 constexpr std::int32_t kOne = 1 << kFractionBits;
 // Squares that sum to less than 2^30 keep each deviation within 16 bits, and each sum of products within 32.
@@ -55,48 +57,52 @@ FrameScale FrameScale::of(const FrameSurvey& survey, std::uint32_t count) {
   return scale;
 }
 
-void describe_values(const FrameSurvey& survey, std::uint32_t count, float origin, kernels::Survey& floats) {
+float describe_values(const FrameSurvey& survey, std::uint32_t count, float origin, kernels::Survey& floats) {
   const auto n = static_cast<std::int32_t>(count);
+  // The level comes off in integers, since the sum may need more bits than a float has.
+  const std::int32_t whole = survey.sum / n;
+  const float mean =
+      (static_cast<float>(whole) - origin) + static_cast<float>(survey.sum - whole * n) / static_cast<float>(n);
   floats.present[0] = count;
   floats.lowest[0] = static_cast<float>(survey.lowest) - origin;
   floats.highest[0] = static_cast<float>(survey.highest) - origin;
-  // The level comes off in integers, since the sum may need more bits than a float has.
-  const std::int32_t whole = survey.sum / n;
-  floats.sum[0] =
-      static_cast<float>(survey.sum - whole * n) + static_cast<float>(n) * (static_cast<float>(whole) - origin);
+  floats.sum[0] = mean * static_cast<float>(n);
+  return mean;
 }
 
 FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scale, const kernels::FrameSums& sums,
-                               std::uint32_t lane, const MomentChannel& channel, kernels::Survey& floats) {
+                               std::uint32_t lane, float mean, const MomentChannel& channel, kernels::Survey& floats) {
   const std::int32_t squares = sums.powers[0][lane];
   // A channel that has long been still may have a scale whose powers overflow.
-  const float unit = squares == 0 ? 0 : power_of_two(scale.shift - std::int32_t{kFractionBits}) * channel.scale;
-  const float unit2 = unit * unit, shifted2 = unit2 * power_of_two(scale.peak_bits);
-  const float whole = static_cast<float>(scale.centre / kOne),
-              fraction = static_cast<float>(scale.centre % kOne) / kOne;
-  const float d = (((whole - channel.origin) + fraction) - channel.offset) * channel.scale;
+  const float unit =
+      squares == 0 ? 0 : times_power_of_two(channel.scale, power_of_two(scale.shift - std::int32_t{kFractionBits}));
+  const float unit2 = times_power_of_two(unit, unit),
+              shifted2 = times_power_of_two(unit2, power_of_two(scale.peak_bits));
+  const auto scaled = [](auto sum, float power) { return times_power_of_two(static_cast<float>(sum), power); };
 
-  // The binomial theorem moves the sums of powers from the centre to the channel's mean, which is d below it.
-  const float n = static_cast<float>(column.count), nd = n * d;
-  const float s1 = static_cast<float>(scale.residue) * unit, s2 = static_cast<float>(squares) * unit2;
-  const float s3 = static_cast<float>(sums.powers[1][lane]) * shifted2 * unit;
-  const float s4 = static_cast<float>(sums.powers[2][lane]) * shifted2 * shifted2;
-  floats.powers[0][0] = s2 + d * (2 * s1 + nd);
-  floats.powers[1][0] = s3 + d * (3 * s2 + d * (3 * s1 + nd));
-  floats.powers[2][0] = s4 + d * (4 * s3 + d * (6 * s2 + d * (4 * s1 + nd)));
+  // The deviations' own mean is a fraction of their last place, which only the odd terms feel.
+  const std::int32_t cubes = sums.powers[1][lane], n = static_cast<std::int32_t>(column.count);
+  float powers[3] = {
+      scaled(squares, unit2),
+      scaled(cubes - 3 * (squares >> scale.peak_bits) / n * scale.residue, times_power_of_two(shifted2, unit)),
+      scaled(sums.powers[2][lane] - 4 * (cubes >> scale.peak_bits) / n * scale.residue,
+             times_power_of_two(shifted2, shifted2))};
+  const float offset = times_power_of_two(mean - channel.offset, channel.scale);
+  shift_powers(powers, static_cast<float>(n), -offset);
+  for (std::uint32_t power = 0; power < 3; ++power) floats.powers[power][0] = powers[power];
 
   // A squared change is two squares less twice a product. The frames at the two ends each lack one partner.
+  std::uint32_t unpartnered[2] = {};
+  column.each_end([&](std::uint32_t index, std::int32_t early, std::int32_t late) {
+    unpartnered[1] += static_cast<std::uint32_t>(early * early + late * late);
+    if (index == 0) unpartnered[0] = unpartnered[1];
+  });
   for (std::uint32_t kind = 0; kind < 2; ++kind) {
-    const std::uint32_t lag = std::min(kind == 0 ? 1 : kFarLag, column.count);
-    std::uint32_t changes = 2 * static_cast<std::uint32_t>(squares - sums.lagged[kind][lane]);
-    for (std::uint32_t frame = 0; frame < lag; ++frame) {
-      const std::int32_t early = column[frame], late = column[column.count - 1 - frame];
-      changes -= static_cast<std::uint32_t>(early * early + late * late);
-    }
-    floats.changes[kind][0] = static_cast<float>(changes) * unit2;
-    floats.pairs[kind][0] = column.count - lag;
+    const std::uint32_t twice = 2 * static_cast<std::uint32_t>(squares - sums.lagged[kind][lane]);
+    floats.changes[kind][0] = scaled(twice - unpartnered[kind], unit2);
+    floats.pairs[kind][0] = column.count - std::min(kind == 0 ? 1 : kFarLag, column.count);
   }
-  return {unit, d + s1 / n};
+  return {unit, offset};
 }
 
 FrameTerms round_deviations(const float* deviations, const FrameColumn& column) {

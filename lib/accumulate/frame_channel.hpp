@@ -24,7 +24,27 @@ struct FrameColumn {
   std::uint32_t chunks() const { return (count + kChunkFrames - 1) / kChunkFrames; }
   // Zeros the rest of the last chunk, and the one after it.
   void pad() const {
-    for (std::uint32_t frame = count; frame < (chunks() + 1) * kChunkFrames; ++frame) (*this)[frame] = 0;
+    for (std::uint32_t frame = count; frame % kChunkFrames != 0; ++frame) (*this)[frame] = 0;
+    std::int16_t* const spare = values + chunks() * kChunkValues;
+#pragma GCC unroll 8
+    for (std::uint32_t frame = 0; frame < kChunkFrames; ++frame) spare[kernels::place_of(frame)] = 0;
+  }
+
+  // Calls visit(index, early, late) with the values that many frames from each end, up to kFarLag of them.
+  template <class Visit>
+  void each_end(Visit visit) const {
+    if (count % kChunkFrames != 0) {
+      for (std::uint32_t index = 0; index < kFarLag && index < count; ++index) {
+        visit(index, (*this)[index], (*this)[count - 1 - index]);
+      }
+      return;
+    }
+    // Nearly every batch ends with a whole chunk, in which the places are constants.
+    const std::int16_t* const last = values + (chunks() - 1) * kChunkValues;
+#pragma GCC unroll 8
+    for (std::uint32_t index = 0; index < kFarLag; ++index) {
+      visit(index, (*this)[index], last[kernels::place_of(kFarLag - 1 - index)]);
+    }
   }
 };
 
@@ -48,13 +68,14 @@ struct FrameTerms {
   float unit, offset;
 };
 
-// Fills lane 0 of `floats` as MomentKernel::survey() would for the same values less `origin`.
-void describe_values(const FrameSurvey& survey, std::uint32_t count, float origin, kernels::Survey& floats);
+// Fills lane 0 of `floats` as MomentKernel::survey() would for the same values less `origin`, and returns
+// their mean.
+float describe_values(const FrameSurvey& survey, std::uint32_t count, float origin, kernels::Survey& floats);
 
 // After make_way(), fills the rest of lane 0 as MomentKernel::deviate() would. `column` holds the deviations, whose
 // sums are in `lane` of `sums`.
 FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scale, const kernels::FrameSums& sums,
-                               std::uint32_t lane, const MomentChannel& channel, kernels::Survey& floats);
+                               std::uint32_t lane, float mean, const MomentChannel& channel, kernels::Survey& floats);
 
 // Fills `column` from deviations that were made as floats, and lie kLanes apart.
 FrameTerms round_deviations(const float* deviations, const FrameColumn& column);

@@ -13,6 +13,7 @@ namespace {
 
 using kernels::exponent_of;
 using kernels::power_of_two;
+using kernels::times_power_of_two;
 
 constexpr int kLargestExponent = 120;
 
@@ -37,21 +38,29 @@ float suitable_scale(const MomentChannel& channel, float reach) {
   return power_of_two(std::clamp(-exponent, -kLargestExponent, kLargestExponent));
 }
 
+void shift_powers(float (&powers)[3], float weight, float shift) {
+  const float second = powers[0], third = powers[1], moved = weight * shift * shift;
+  powers[0] = second + moved;
+  powers[1] = third - shift * (3 * second + moved);
+  powers[2] = std::max(powers[2] + shift * (shift * (6 * second + moved) - 4 * third), 0.0F);
+}
+
 Move recentre(MomentChannel& channel, float offset, float scale) {
   const auto weight = static_cast<float>(channel.tallies[kTotal]);
   // Sums that are empty, or have decayed to nothing, could meet a factor that is out of range.
   const float factor = fourth_moment(channel) == 0 ? 0 : power_of_two(exponent_of(scale) - exponent_of(channel.scale));
   const float shift = weight == 0 ? 0 : (offset - channel.offset) * scale;
-  const float factor2 = factor * factor, moved = weight * shift * shift;
-  const float second = channel.powers[0] * factor2;
-  const float third = channel.powers[1] * factor2 * factor;
-  const float fourth = channel.powers[2] * factor2 * factor2;
-  channel.powers[0] = second + moved;
-  channel.powers[1] = third - shift * (3 * second + moved);
-  channel.powers[2] = std::max(fourth + shift * (shift * (6 * second + moved) - 4 * third), 0.0F);
-  for (float& change : channel.changes) change *= factor2;
+  if (factor != 1) {
+    const float factor2 = factor * factor;
+    channel.powers[0] *= factor2;
+    channel.powers[1] = channel.powers[1] * factor2 * factor;
+    channel.powers[2] = channel.powers[2] * factor2 * factor2;
+    for (float& change : channel.changes) change *= factor2;
+    for (float& mark : channel.marks) mark *= factor;
+  }
+  shift_powers(channel.powers, weight, shift);
   for (std::uint32_t mark = 0; mark + 1 < kSegments; ++mark) {
-    channel.marks[mark] = channel.marks[mark] * factor - static_cast<float>(channel.tallies[kFirstMark + mark]) * shift;
+    channel.marks[mark] -= static_cast<float>(channel.tallies[kFirstMark + mark]) * shift;
   }
   channel.offset = offset;
   channel.scale = scale;
@@ -77,16 +86,25 @@ Move make_way(MomentChannel& channel, const kernels::Survey& survey, std::uint32
 void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, std::uint32_t weight) {
   const std::uint32_t kept = std::min(count, kFarLag);
   float* const recent = channel.recent;
-  const auto add_pair = [&](std::uint32_t kind, float earlier, float later) {
-    if (is_missing(earlier) || is_missing(later)) return;
+  const float scale = channel.scale;
+  const auto add_pairs = [&](std::uint32_t kind, const float* earlier, std::uint32_t pairs) {
+    float changes = 0;
+    std::uint32_t found = 0;
+    for (const float *later = ends.first, *end = later + pairs; later != end; ++earlier, ++later) {
+      if (is_missing(*earlier) || is_missing(*later)) continue;
+      changes += square(times_power_of_two(*later - *earlier, scale));
+      ++found;
+    }
     // Only a forged snapshot can reach the bound.
-    channel.changes[kind] += static_cast<float>(weight) * std::min(square((later - earlier) * channel.scale), 0x1p28F);
-    channel.tallies[kNear + kind] += weight;
+    channel.changes[kind] += static_cast<float>(weight) * std::min(changes, 0x1p28F);
+    channel.tallies[kNear + kind] += found * weight;
   };
-  add_pair(0, recent[kFarLag - 1], ends.first[0]);
-  for (std::uint32_t index = 0; index < kept; ++index) add_pair(1, recent[index], ends.first[index]);
-  for (std::uint32_t index = 0; index < kFarLag; ++index) {
-    recent[index] = index + kept < kFarLag ? recent[index + kept] : ends.last[index + kept - kFarLag];
+  add_pairs(0, recent + kFarLag - 1, 1);
+  add_pairs(1, recent, kept);
+  if (kept == kFarLag) {
+    __builtin_memcpy(recent, ends.last, sizeof ends.last);
+  } else {
+    std::copy_n(ends.last, kept, std::copy(recent + kept, recent + kFarLag, recent));
   }
 }
 

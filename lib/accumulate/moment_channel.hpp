@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -34,6 +33,9 @@ void reset(MomentChannel& channel);
 // The power of two that suits the channel's deviations so far, and new ones up to `reach` in the channel's own unit.
 float suitable_scale(const MomentChannel& channel, float reach);
 
+// Rewrites sums of deviations from their mean, to the powers 2, 3 and 4, as sums about a point `shift` above it.
+void shift_powers(float (&powers)[3], float weight, float shift);
+
 // Rewrites the sums for another scale, and for a mean at origin + `offset`.
 Move recentre(MomentChannel& channel, float offset, float scale);
 
@@ -48,18 +50,6 @@ struct BatchEnds {
 
 // Counts the pairs of samples that straddle the start of a batch of `count`, and remembers its end.
 void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, std::uint32_t weight);
-
-// The same, given the value of each sample.
-template <class Value>
-void join(MomentChannel& channel, std::uint32_t count, std::uint32_t weight, Value value_at) {
-  BatchEnds ends{};
-  const std::uint32_t kept = std::min(count, kFarLag);
-  for (std::uint32_t index = 0; index < kept; ++index) {
-    ends.first[index] = value_at(index);
-    ends.last[index] = value_at(count - kept + index);
-  }
-  join(channel, ends, count, weight);
-}
 
 // The second half: adds the deviations.
 void add_batch(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight,

@@ -30,6 +30,17 @@ constexpr std::uint32_t kChannelCost = 700;
 // Which planes a kind of differences compares: a bit for the row's, and one for the column's. Set means presence.
 constexpr std::uint8_t kRowPresence = 2, kColumnPresence = 1, kBothPresence = 3;
 
+template <class Value>
+void join(MomentChannel& channel, std::uint32_t count, std::uint32_t weight, Value value_at) {
+  detail::BatchEnds ends{};
+  const std::uint32_t kept = std::min(count, kFarLag);
+  for (std::uint32_t index = 0; index < kept; ++index) {
+    ends.first[index] = value_at(index);
+    ends.last[index] = value_at(count - kept + index);
+  }
+  detail::join(channel, ends, count, weight);
+}
+
 }  // namespace
 
 Status MomentAccumulator::init(const StreamSettings& settings, const Workspace& workspace,

@@ -51,8 +51,8 @@ class MomentFrames {
 
   static void multiply(MomentAccumulator& moments, std::uint32_t first, std::uint32_t end, Budget& budget) {
     const MomentFrames frames(moments);
-    frames.kernel().products(frames.memory().plane, frames.column(0).chunks(), moments.cursor_, first, end,
-                             frames.tile(), moments.padded());
+    frames.kernel().products(frames.memory(), frames.column(0).chunks(), moments.cursor_, first, end, frames.tile(),
+                             moments.padded());
     budget.spend(kTileRows * (end - first) * (moments.pending_ + kChunkCost));
   }
 
@@ -157,24 +157,34 @@ class MomentFrames {
     const std::uint32_t weight = moments_.timeline_.weight, chunks = column(first).chunks();
     const kernels::Terms term = moments_.terms();
     kernels::Survey floats;
-    kernels::Rounding rounding{};
+    kernels::Rounding rounding;
     detail::FrameScale scales[kLanes];
+    float means[kLanes];
     for (std::uint32_t lane = 0, index = first; lane < lanes; ++lane, ++index) {
       MomentChannel& channel = moments_.workspace_.channels[index];
       const FrameColumn values = column(index);
       const float level = origin(index);
       detail::move_origin(channel, level);
-      describe_values(memory().surveys[index], count, level, floats);
+      means[lane] = describe_values(memory().surveys[index], count, level, floats);
       const detail::Move move = make_way(channel, floats, 0, weight);
       term.factor[index] = move.factor;
       term.shift[index] = move.shift;
       term.present[index] = static_cast<float>(count);
-      join(channel, count, weight, [&](std::uint32_t frame) { return static_cast<float>(values[frame]) - level; });
+      detail::BatchEnds ends;
+      float* const latest = ends.last + std::min(count, kFarLag) - 1;
+      values.each_end([&](std::uint32_t from_end, std::int16_t early, std::int16_t late) {
+        ends.first[from_end] = static_cast<float>(early) - level;
+        *(latest - from_end) = static_cast<float>(late) - level;
+      });
+      join(channel, ends, count, weight);
 
       scales[lane] = detail::FrameScale::of(memory().surveys[index], count);
       rounding.bases[lane] = scales[lane].base();
       rounding.shifts[lane] = scales[lane].shift;
       rounding.peak_bits[lane] = scales[lane].peak_bits;
+    }
+    for (std::uint32_t lane = lanes; lane < kernel().width; ++lane) {
+      rounding.bases[lane] = rounding.shifts[lane] = rounding.peak_bits[lane] = 0;
     }
     kernel().deviate(column(first).values, chunks, rounding);
     for (std::uint32_t lane = 0; lane < lanes; ++lane) column(first + lane).pad();
@@ -183,7 +193,7 @@ class MomentFrames {
     const float dither = moments_.dither();
     for (std::uint32_t lane = 0, index = first; lane < lanes; ++lane, ++index) {
       MomentChannel& channel = moments_.workspace_.channels[index];
-      keep(index, describe_deviations(column(index), scales[lane], sums, lane, channel, floats));
+      keep(index, describe_deviations(column(index), scales[lane], sums, lane, means[lane], channel, floats));
       add_batch(channel, floats, 0, weight, dither);
       settle_origin(channel);
     }

@@ -20,8 +20,8 @@ constexpr std::uint32_t kAgeOverMemory = 4;
 constexpr std::int32_t kMostSpreads = 4;
 // It may always pull this far, or a channel that has been still could never move its level again.
 constexpr std::int32_t kLeastPull = kOne / 16;
-// The spread averages over this many blocks. After a lasting change it grows by 3/4 with each, until the level follows.
-constexpr std::int32_t kSpreadBlocks = 4;
+// The spread averages over 2^this blocks. After a lasting change it grows by 3/4 with each, until the level follows.
+constexpr std::uint32_t kSpreadSlowness = 2;
 
 // A quiet channel gives one value again and again. Against a sharp threshold, all those bits would flip whenever the
 // level wandered across that value. So each threshold is raised at random by up to half a step, which makes the rate of
@@ -30,7 +30,8 @@ constexpr std::uint32_t kDitherShift = 32 - (Levels::kFractionBits - 1);
 // Takes one channel's dither to the next one's. It is 2^32 over the golden ratio, which spreads any seed well.
 constexpr std::uint32_t kDitherFactor = 0x9E3779B9;
 
-constexpr std::uint32_t kTogether = 2;
+// This many frames share a dither, which lets them share the work on each channel's state.
+constexpr std::uint32_t kTogether = 4;
 
 std::uint32_t floor_log2(std::uint32_t number) { return 31 - static_cast<std::uint32_t>(__builtin_clz(number | 1)); }
 
@@ -60,7 +61,7 @@ BITFLOCK_INLINE std::uint32_t compare(const std::int16_t* const (&rows)[count], 
   return bits;
 }
 
-// Converts `count` frames that share a dither. Taking them together saves loads and stores of each channel's state.
+// Converts `count` frames that share a dither.
 template <std::uint32_t count>
 [[gnu::noinline]] void convert_frames(const std::int16_t* values, Channel* channels, std::uint32_t size,
                                       std::uint32_t dither, std::uint8_t* sample) {
@@ -89,13 +90,13 @@ template <std::uint32_t count>
 // Moves the level by 2^-slowness of the way to the block's mean, which is its sum times `per_frame`.
 void end_block(Channel& channel, std::int32_t per_frame, std::uint32_t slowness) {
   const std::int32_t gap = channel.sum * per_frame - channel.level;
-  std::int32_t distance = std::abs(gap);
-  if (slowness != 0 && (distance - kLeastPull) / kMostSpreads > channel.spread) {
-    distance = kMostSpreads * channel.spread + kLeastPull;
-  }
+  // No gap reaches 2^30, so a larger spread sets no limit anyway.
+  const std::int32_t limit = kMostSpreads * std::min(channel.spread, (1 << 30) / kMostSpreads) + kLeastPull;
+  const std::int32_t distance = slowness != 0 ? std::min(std::abs(gap), limit) : std::abs(gap);
   // Rounded up, so that the level of a stuck channel reaches its value.
   const std::int32_t move = -(-distance >> slowness);
-  channel = {channel.level + (gap < 0 ? -move : move), 0, channel.spread + (distance - channel.spread) / kSpreadBlocks};
+  channel = {channel.level + (gap < 0 ? -move : move), 0,
+             channel.spread + ((distance - channel.spread) >> kSpreadSlowness)};
 }
 
 }  // namespace

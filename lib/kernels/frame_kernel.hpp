@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "bitflock/detail/frame_layout.hpp"
+#include "support/strict_float.hpp"
 
 // The ARM kernels read a pair of values as a little-endian word.
 #if defined(__ARM_FEATURE_SIMD32) && !defined(__ARM_BIG_ENDIAN)
@@ -81,9 +82,9 @@ struct FrameKernel {
   void (*deviate)(std::int16_t* values, std::uint32_t chunks, const Rounding& rounding);
   // The chunk after the last must hold zeros.
   void (*sum_powers)(const std::int16_t* values, std::uint32_t chunks, const Rounding& rounding, FrameSums& sums);
-  // As MomentKernel::products.
-  void (*products)(FramePlane plane, std::uint32_t chunks, std::uint32_t row, std::uint32_t first_column,
-                   std::uint32_t end_column, std::int32_t* out, std::uint32_t stride);
+  // As MomentKernel::products. A tile's columns must be asked for in order, from 0.
+  void (*products)(const detail::FrameWorkspace& frames, std::uint32_t chunks, std::uint32_t row,
+                   std::uint32_t first_column, std::uint32_t end_column, std::int32_t* out, std::uint32_t stride);
   // Turns one row of those, over `count` frames, into what MomentKernel::fold takes.
   void (*scale_row)(const std::int32_t* products, const detail::FrameWorkspace& frames, std::uint32_t count,
                     std::uint32_t row, float* out);

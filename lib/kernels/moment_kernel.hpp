@@ -4,6 +4,8 @@
 #include <cstdint>
 
 #include "bitflock/detail/stream_layout.hpp"
+#include "kernels/exponent.hpp"
+#include "support/strict_float.hpp"
 
 #if defined(__SSE2__) || defined(__aarch64__) || (defined(__ARM_FEATURE_MVE) && (__ARM_FEATURE_MVE & 2) != 0)
 #define BITFLOCK_VECTOR_MOMENTS 1
@@ -108,7 +110,7 @@ struct MomentKernel {
 inline constexpr std::uint32_t kExponentBits = 0x7F800000;
 inline float dithered(float sum, float added, float dither) {
   const float binade = __builtin_bit_cast(float, __builtin_bit_cast(std::uint32_t, sum) & kExponentBits);
-  return sum + (added + binade * (dither * 0x1p-24F));
+  return sum + (added + times_power_of_two(dither * 0x1p-24F, binade));
 }
 
 const MomentKernel& fastest_moment_kernel();

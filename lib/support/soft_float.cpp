@@ -212,7 +212,8 @@ Bits bitflock_soft_root(Bits a) {
   Bits inverse = kReciprocals.of_roots[(x >> 19) - 16];
   for (int step = 0; step < 2; ++step) {
     const Bits shortfall = (1U << 30) - ((inverse * inverse >> 16) + 1) * ((x >> 9) + 1);
-    inverse += static_cast<Bits>(static_cast<std::int32_t>(inverse) * (static_cast<std::int32_t>(shortfall) >> 12) >> 19);
+    inverse +=
+        static_cast<Bits>(static_cast<std::int32_t>(inverse) * (static_cast<std::int32_t>(shortfall) >> 12) >> 19);
   }
   const Bits first = (x >> 9) * inverse >> 18;
   Bits root = (first << 12) + ((((x << 1) - first * first) * (inverse >> 1)) >> 16);

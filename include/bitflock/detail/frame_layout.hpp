@@ -38,13 +38,15 @@ struct FrameWorkspace {
   // In a MomentChannel's terms, a channel's deviation is what the plane holds times its unit, plus its offset.
   float* units = nullptr;
   float* offsets = nullptr;
+  std::int32_t* tile = nullptr;  // Room for kTileRows channels as words, while their products are summed.
 
   static constexpr FrameWorkspace carve(Arena& arena, std::uint32_t padded, std::uint32_t batch) {
     const std::uint32_t frames = batch + kChunkFrames;
     return {{arena.take<std::int16_t>(std::uint64_t{frames} * padded), frames * kLanes},
             arena.take<FrameSurvey>(padded),
             arena.take<float>(padded),
-            arena.take<float>(padded)};
+            arena.take<float>(padded),
+            nullptr};
   }
 };
 

@@ -14,6 +14,14 @@ struct Dsp : PackedPairs<1> {
   BITFLOCK_INLINE static Pair dot(Pair sum, Pair a, Pair b) {
     return static_cast<Pair>(__smlad(as_signed<1>(a), as_signed<1>(b), as_signed<1>(sum)));
   }
+  BITFLOCK_INLINE static void store_values(std::int16_t* at, Int first, Int second) {
+    at[0] = static_cast<std::int16_t>(settled(first));
+    at[1] = static_cast<std::int16_t>(second);
+  }
+  BITFLOCK_INLINE static Pair squares(Pair pair, Int half, Int shift) {
+    const Int both = as_signed<1>(pair);
+    return static_cast<Pair>(__smlabb(both, both, half) >> shift | __smlatt(both, both, half) >> shift << 16);
+  }
   // The subtraction sets a flag for each half, and the selection reads them.
   BITFLOCK_INLINE static Pair lower(Pair known, Pair pair) {
     __ssub16(as_signed<1>(known), as_signed<1>(pair));
@@ -25,8 +33,16 @@ struct Dsp : PackedPairs<1> {
   }
 };
 
-struct PinnedProducts : DotProducts<Dsp> {
-  BITFLOCK_INLINE static Sum add(Sum sum, Dsp::Pair a, Dsp::Pair b) { return pinned(Dsp::dot(sum, a, b)); }
+BITFLOCK_INLINE std::uint32_t add_neighbours(Dsp /*set*/, std::uint32_t sum, std::uint32_t pair, std::uint32_t next) {
+  const std::int32_t both = as_signed<1>(pair);
+  return static_cast<std::uint32_t>(__smlatb(both, as_signed<1>(next), __smlabt(both, both, as_signed<1>(sum))));
+}
+
+struct LongSquares {
+  BITFLOCK_INLINE void add(Dsp::Pair pair) { sum = __smlald(as_signed<1>(pair), as_signed<1>(pair), sum); }
+  std::uint64_t total(std::uint32_t /*lane*/) const { return static_cast<std::uint64_t>(sum); }
+
+  std::int64_t sum = 0;
 };
 
 #if BITFLOCK_HELIUM_FRAMES
@@ -34,6 +50,7 @@ struct PinnedProducts : DotProducts<Dsp> {
 // registers can take them, so a block has four sums.
 struct HeliumBlock {
   static constexpr std::uint32_t kRows = 2, kColumns = 2;
+  using Narrower = HeliumBlock;
 
   static void run(const std::int16_t* own, const std::int16_t* other, std::size_t /*panel_stride*/,
                   std::uint32_t chunks, std::int32_t* out, std::uint32_t stride) {
@@ -57,10 +74,10 @@ struct HeliumBlock {
 
 }  // namespace
 
-const FrameKernel kDspFrames = frame_kernel_of<Dsp, ProductBlock<Dsp, 4, 2, PinnedProducts>>("SMLAD");
+const FrameKernel kDspFrames = frame_kernel_of<Dsp, LongSquares>("SMLAD", frame_products<ProductBlock<Dsp, 4, 2>>);
 
 #if BITFLOCK_HELIUM_FRAMES
-const FrameKernel kHeliumFrames = frame_kernel_of<Dsp, HeliumBlock>("Helium");
+const FrameKernel kHeliumFrames = frame_kernel_of<Dsp, LongSquares>("Helium", frame_products<HeliumBlock>);
 #endif
 
 }  // namespace bitflock::kernels

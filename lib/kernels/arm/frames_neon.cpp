@@ -39,7 +39,8 @@ constexpr std::uint32_t kVectors = 1;  // It has half as many registers.
 
 }  // namespace
 
-const FrameKernel kNeonFrames = frame_kernel_of<Neon, ProductBlock<Neon, 4, kVectors, NeonProducts>>("NEON");
+const FrameKernel kNeonFrames =
+    frame_kernel_of<Neon>("NEON", frame_products<ProductBlock<Neon, 4, kVectors, NeonProducts>>);
 
 }  // namespace bitflock::kernels
 #endif

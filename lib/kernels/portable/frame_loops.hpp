@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/exponent.hpp"
 #include "kernels/frame_kernel.hpp"
 #include "kernels/portable/lanes.hpp"
 
@@ -41,8 +42,13 @@ struct PackedPairs {
   BITFLOCK_INLINE static Pair pair_of(Int first, Int second) {
     return (__builtin_bit_cast(Pair, first) & 0xFFFFU) | __builtin_bit_cast(Pair, second) << 16;
   }
-  // The second of one pair, and the first of the next.
-  BITFLOCK_INLINE static Pair between(Pair pair, Pair next) { return pair >> 16 | next << 16; }
+  BITFLOCK_INLINE static void store_values(std::int16_t* at, Int first, Int second) {
+    store_pair(at, pair_of(first, second));
+  }
+  // (value^2 + half) >> shift for both values, where that fits.
+  BITFLOCK_INLINE static Pair squares(Pair pair, Int half, Int shift) {
+    return pair_of((first(pair) * first(pair) + half) >> shift, (second(pair) * second(pair) + half) >> shift);
+  }
 
   // A pair that holds the least of the four values, and one that holds the greatest.
   using Halves = typename VectorOf<std::int16_t, 2 * lanes>::Type;
@@ -60,7 +66,9 @@ struct PackedPairs {
 template <class Set>
 struct DotProducts {
   using Sum = Words<Set::kWidth>;
-  BITFLOCK_INLINE static Sum add(Sum sum, typename Set::Pair a, typename Set::Pair b) { return Set::dot(sum, a, b); }
+  BITFLOCK_INLINE static Sum add(Sum sum, typename Set::Pair a, typename Set::Pair b) {
+    return settled(Set::dot(sum, a, b));
+  }
   BITFLOCK_INLINE static Sum total(Sum sum) { return sum; }
 };
 
@@ -105,35 +113,48 @@ void stage_frames(const std::int16_t* frames, std::uint32_t count, std::uint32_t
   if (first != end) stage_singly(frames, 0, channels, plane, first);
 }
 
+// Sums squares modulo 2^32. The sum of their upper halves tells how often that wrapped.
 template <class Set>
+struct WrappedSquares {
+  BITFLOCK_INLINE void add(typename Set::Pair pair) {
+    const auto squares = Set::dot(Words<Set::kWidth>{}, pair, pair);
+    wrapped = settled(wrapped + squares);
+    upper = settled(upper + (squares >> 16));
+  }
+  BITFLOCK_INLINE std::uint64_t total(std::uint32_t lane) const {
+    std::uint32_t uppers[Set::kWidth], lowers[Set::kWidth];
+    store(uppers, upper);
+    store(lowers, wrapped - (upper << 16));
+    return (std::uint64_t{uppers[lane]} << 16) + lowers[lane];
+  }
+
+  Words<Set::kWidth> wrapped = {}, upper = {};
+};
+
+template <class Set, class Squares>
 void survey_frames(const std::int16_t* values, std::uint32_t chunks, FrameSurvey* surveys) {
   constexpr std::uint32_t kWidth = Set::kWidth;
   using Word = Words<kWidth>;
   auto low = constant_pair<Set>(INT16_MAX, INT16_MAX), high = constant_pair<Set>(INT16_MIN, INT16_MIN);
-  // The squares are summed modulo 2^32, and their upper halves tell how often that wrapped.
-  Word sum = {}, wrapped = {}, upper = {};
+  Word sum = {};
+  Squares squares;
   for (const std::int16_t* end = values + chunks * kChunkValues; values != end; values += kChunkValues) {
     BITFLOCK_UNROLL
     for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
       const auto pair = Set::load_pair(values + index * kPairStride);
       low = Set::lower(low, pair);
       high = Set::higher(high, pair);
-      sum = Set::dot(sum, pair, constant_pair<Set>(1, 1));
-      const Word squares = Set::dot(Word{}, pair, pair);
-      wrapped = pinned(wrapped + squares);
-      upper = pinned(upper + (squares >> 16));
+      sum = settled(Set::dot(sum, pair, constant_pair<Set>(1, 1)));
+      squares.add(pair);
     }
   }
   std::int32_t sums[kWidth], lowest[kWidth], highest[kWidth];
-  std::uint32_t uppers[kWidth], lowers[kWidth];
   store(sums, as_signed<kWidth>(sum));
   store(lowest, Set::first(low) < Set::second(low) ? Set::first(low) : Set::second(low));
   store(highest, Set::first(high) > Set::second(high) ? Set::first(high) : Set::second(high));
-  store(uppers, upper);
-  store(lowers, wrapped - (upper << 16));
   for (std::uint32_t lane = 0; lane < kWidth; ++lane) {
-    surveys[lane] = {(std::uint64_t{uppers[lane]} << 16) + lowers[lane], sums[lane],
-                     static_cast<std::int16_t>(lowest[lane]), static_cast<std::int16_t>(highest[lane])};
+    surveys[lane] = {squares.total(lane), sums[lane], static_cast<std::int16_t>(lowest[lane]),
+                     static_cast<std::int16_t>(highest[lane])};
   }
 }
 
@@ -147,11 +168,17 @@ void deviate_frames(std::int16_t* values, std::uint32_t chunks, const Rounding& 
     BITFLOCK_UNROLL
     for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
       const auto pair = Set::load_pair(values + index * kPairStride);
-      Set::store_pair(values + index * kPairStride,
-                      Set::pair_of(as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(kOne, 0))) >> shift,
-                                   as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(0, kOne))) >> shift));
+      Set::store_values(values + index * kPairStride,
+                        as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(kOne, 0))) >> shift,
+                        as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(0, kOne))) >> shift);
     }
   }
+}
+
+// Adds the product of a pair's two values, and that of its second with the first of the next. A set may overload it.
+template <class Set, class Sum, class Pair>
+BITFLOCK_INLINE Sum add_neighbours(Set /*set*/, Sum sum, Pair pair, Pair next) {
+  return Set::dot(sum, pair, Set::pair_of(Set::second(pair), Set::first(next)));
 }
 
 template <class Set>
@@ -165,14 +192,13 @@ void sum_powers(const std::int16_t* values, std::uint32_t chunks, const Rounding
     BITFLOCK_UNROLL
     for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
       // Each is no larger than its deviation, so these sums keep to the same bound as the others.
-      const auto squares = Set::pair_of((Set::first(pair) * Set::first(pair) + half) >> shift,
-                                        (Set::second(pair) * Set::second(pair) + half) >> shift);
-      powers[0] = pinned(Set::dot(powers[0], pair, pair));
-      powers[1] = pinned(Set::dot(powers[1], squares, pair));
-      powers[2] = pinned(Set::dot(powers[2], squares, squares));
-      lagged[1] = pinned(Set::dot(lagged[1], pair, Set::load_pair(values + place_of(2 * index + kFarLag))));
+      const auto squares = Set::squares(pair, half, shift);
+      powers[0] = settled(Set::dot(powers[0], pair, pair));
+      powers[1] = settled(Set::dot(powers[1], squares, pair));
+      powers[2] = settled(Set::dot(powers[2], squares, squares));
+      lagged[1] = settled(Set::dot(lagged[1], pair, Set::load_pair(values + place_of(2 * index + kFarLag))));
       const auto next = Set::load_pair(values + place_of(2 * index + 2));
-      lagged[0] = pinned(Set::dot(lagged[0], pair, Set::between(pair, next)));
+      lagged[0] = settled(add_neighbours(Set{}, lagged[0], pair, next));
       pair = next;
     }
   }
@@ -184,8 +210,8 @@ void sum_powers(const std::int16_t* values, std::uint32_t chunks, const Rounding
 template <class Set, std::uint32_t rows, std::uint32_t vectors, class Products = DotProducts<Set>>
 struct ProductBlock {
   static constexpr std::uint32_t kRows = rows, kColumns = vectors * Set::kWidth;
-  // For the last columns, where this block would reach into a panel that is not wanted.
-  using Narrower = ProductBlock<Set, rows, (kColumns > kLanes ? vectors - kLanes / Set::kWidth : vectors), Products>;
+  // For the last columns. It is this block again if that has only one vector.
+  using Narrower = ProductBlock<Set, rows, (vectors > 1 ? vectors - 1 : 1), Products>;
 
   [[gnu::noinline]] static void run(const std::int16_t* own, const std::int16_t* other, std::size_t panel_stride,
                                     std::uint32_t chunks, std::int32_t* out, std::uint32_t stride) {
@@ -196,10 +222,18 @@ struct ProductBlock {
       BITFLOCK_UNROLL
       for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
         typename Set::Pair columns[vectors];
-        BITFLOCK_UNROLL
-        for (std::uint32_t vector = 0; vector < vectors; ++vector) {
-          columns[vector] = Set::load_pair(other + vector * kWidth / kLanes * panel_stride +
-                                           vector * kWidth % kLanes * kLaneStride + index * kPairStride);
+        if constexpr (sizeof columns == 8 && kLaneStride == 2) {
+          // One instruction loads two neighbouring words.
+          typedef std::uint64_t Two __attribute__((may_alias));
+          const Two both = *reinterpret_cast<const Two*>(other + index * kPairStride);
+          columns[0] = static_cast<std::uint32_t>(both);
+          columns[1] = static_cast<std::uint32_t>(both >> 32);
+        } else {
+          BITFLOCK_UNROLL
+          for (std::uint32_t vector = 0; vector < vectors; ++vector) {
+            columns[vector] = Set::load_pair(other + vector * kWidth / kLanes * panel_stride +
+                                             vector * kWidth % kLanes * kLaneStride + index * kPairStride);
+          }
         }
         BITFLOCK_UNROLL
         for (std::uint32_t row = 0; row < rows; ++row) {
@@ -222,12 +256,13 @@ struct ProductBlock {
 };
 
 template <class Block>
-void frame_products(FramePlane plane, std::uint32_t chunks, std::uint32_t row, std::uint32_t first_column,
-                    std::uint32_t end_column, std::int32_t* out, std::uint32_t stride) {
+void frame_products(const detail::FrameWorkspace& frames, std::uint32_t chunks, std::uint32_t row,
+                    std::uint32_t first_column, std::uint32_t end_column, std::int32_t* out, std::uint32_t stride) {
+  const FramePlane plane = frames.plane;
   for (std::uint32_t column = first_column; column < end_column; column += Block::kColumns) {
-    if constexpr (Block::kColumns > kLanes) {
-      if (end_column - column <= Block::kColumns - kLanes) {
-        return frame_products<typename Block::Narrower>(plane, chunks, row, column, end_column, out, stride);
+    if constexpr (Block::Narrower::kColumns != Block::kColumns) {
+      if (end_column - column <= Block::Narrower::kColumns) {
+        return frame_products<typename Block::Narrower>(frames, chunks, row, column, end_column, out, stride);
       }
     }
     for (std::uint32_t part = 0; part < detail::kTileRows; part += Block::kRows) {
@@ -244,21 +279,22 @@ void scale_row(const std::int32_t* products, const detail::FrameWorkspace& frame
   const float *const units = frames.units, *const offsets = frames.offsets;
   const float unit = units[row], offset = offsets[row] * static_cast<float>(count);
   for (std::uint32_t j = 0; j < row; j += width) {
-    store(out + j, convert<float, width>(load<width>(products + j)) * load<width>(units + j) * unit +
+    store(out + j, times_power_of_two(convert<float, width>(load<width>(products + j)),
+                                      times_power_of_two(load<width>(units + j), unit)) +
                        load<width>(offsets + j) * offset);
   }
 }
 
-template <class Set, class Block, std::uint32_t floats = Set::kWidth>
-constexpr FrameKernel frame_kernel_of(const char* name) {
+template <class Set, class Squares = WrappedSquares<Set>>
+constexpr FrameKernel frame_kernel_of(const char* name, decltype(FrameKernel::products) products) {
   return {name,
           Set::kWidth,
           stage_frames<Set>,
-          survey_frames<Set>,
+          survey_frames<Set, Squares>,
           deviate_frames<Set>,
           sum_powers<Set>,
-          frame_products<Block>,
-          scale_row<floats>};
+          products,
+          scale_row<Set::kWidth>};
 }
 
 }  // namespace

@@ -14,12 +14,17 @@ struct Plain {
     std::int32_t first, second;
   };
 
-  BITFLOCK_INLINE static Pair load_pair(const std::int16_t* at) { return {at[0], at[1]}; }
-  BITFLOCK_INLINE static void store_pair(std::int16_t* at, Pair pair) {
-    at[0] = static_cast<std::int16_t>(pair.first);
-    at[1] = static_cast<std::int16_t>(pair.second);
+  // As one word, because Thumb-1 needs a register for the offset of a signed half.
+  BITFLOCK_INLINE static Pair load_pair(const std::int16_t* at) {
+    if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) return {at[0], at[1]};
+    const std::uint32_t word = settled(PackedPairs<1>::load_pair(at));
+    return {static_cast<std::int16_t>(word), PackedPairs<1>::second(word)};
   }
-  BITFLOCK_INLINE static Pair repeat(const std::int16_t* at) { return load_pair(at); }
+  BITFLOCK_INLINE static void store_values(std::int16_t* at, std::int32_t first, std::int32_t second) {
+    at[0] = static_cast<std::int16_t>(first);
+    at[1] = static_cast<std::int16_t>(second);
+  }
+  BITFLOCK_INLINE static void store_pair(std::int16_t* at, Pair pair) { store_values(at, pair.first, pair.second); }
   BITFLOCK_INLINE static Pair gather(const std::int16_t* earlier, const std::int16_t* later) {
     return {*earlier, *later};
   }
@@ -27,22 +32,64 @@ struct Plain {
   BITFLOCK_INLINE static std::int32_t first(Pair pair) { return pair.first; }
   BITFLOCK_INLINE static std::int32_t second(Pair pair) { return pair.second; }
   BITFLOCK_INLINE static Pair pair_of(std::int32_t first, std::int32_t second) { return {first, second}; }
-  BITFLOCK_INLINE static Pair between(Pair pair, Pair next) { return {pair.second, next.first}; }
+  BITFLOCK_INLINE static Pair squares(Pair pair, std::int32_t half, std::int32_t shift) {
+    return {(pair.first * pair.first + half) >> shift, (pair.second * pair.second + half) >> shift};
+  }
 
   BITFLOCK_INLINE static Pair lower(Pair known, Pair pair) {
-    return {std::min(known.first, std::min(pair.first, pair.second)), known.second};
+    return {settled(std::min(std::min(known.first, pair.first), pair.second)), known.second};
   }
   BITFLOCK_INLINE static Pair higher(Pair known, Pair pair) {
-    return {std::max(known.first, std::max(pair.first, pair.second)), known.second};
+    return {settled(std::max(std::max(known.first, pair.first), pair.second)), known.second};
   }
 
   BITFLOCK_INLINE static std::uint32_t dot(std::uint32_t sum, Pair a, Pair b) {
-    return sum + static_cast<std::uint32_t>(a.first * b.first) + static_cast<std::uint32_t>(a.second * b.second);
+    return settled(sum + static_cast<std::uint32_t>(a.first * b.first)) +
+           static_cast<std::uint32_t>(a.second * b.second);
   }
 };
 
+// The sums of kRows rows with one column, which with two pointers and two operands fill Thumb-1's eight low registers.
+constexpr std::uint32_t kRows = 4;
+[[gnu::noinline]] void multiply_column(const std::int32_t* rows, const std::int16_t* column, std::uint32_t chunks,
+                                       std::int32_t* out, std::uint32_t stride) {
+  std::int32_t sums[kRows] = {};
+  for (; chunks != 0; --chunks, column += kChunkValues) {
+    BITFLOCK_UNROLL
+    for (std::uint32_t frame = 0; frame < kChunkFrames; ++frame) {
+      const Plain::Pair pair = Plain::load_pair(column + place_of(frame / 2 * 2));
+      const std::int32_t value = frame % 2 == 0 ? pair.first : pair.second;
+      BITFLOCK_UNROLL
+      for (std::uint32_t row = 0; row < kRows; ++row) sums[row] = pinned(sums[row] + rows[frame * kRows + row] * value);
+    }
+    rows += kChunkFrames * kRows;
+  }
+  BITFLOCK_UNROLL
+  for (std::uint32_t row = 0; row < kRows; ++row) out[row * stride] = sums[row];
+}
+
+// A tile's rows meet every column, so it pays to widen them first: a word takes one instruction to load.
+void plain_products(const detail::FrameWorkspace& frames, std::uint32_t chunks, std::uint32_t row,
+                    std::uint32_t first_column, std::uint32_t end_column, std::int32_t* out, std::uint32_t stride) {
+  for (std::uint32_t part = 0; part < detail::kTileRows; part += kRows) {
+    std::int32_t* const rows = frames.tile + part * chunks * kChunkFrames;
+    const std::int16_t* const own = channel_in(frames.plane, row + part);
+    for (std::uint32_t frame = 0; first_column == 0 && frame < chunks * kChunkFrames; frame += 2) {
+      BITFLOCK_UNROLL
+      for (std::uint32_t lane = 0; lane < kRows; ++lane) {
+        const Plain::Pair pair = Plain::load_pair(own + place_of(frame) + lane * kLaneStride);
+        (rows + frame * kRows)[lane] = pair.first;
+        (rows + frame * kRows)[kRows + lane] = pair.second;
+      }
+    }
+    for (std::uint32_t column = first_column; column < end_column; ++column) {
+      multiply_column(rows, channel_in(frames.plane, column), chunks, out + part * stride + column, stride);
+    }
+  }
+}
+
 }  // namespace
 
-const FrameKernel kPlainFrames = frame_kernel_of<Plain, ProductBlock<Plain, 4, 1>>("plain");
+const FrameKernel kPlainFrames = frame_kernel_of<Plain>("plain", plain_products);
 
 }  // namespace bitflock::kernels

@@ -92,6 +92,15 @@ BITFLOCK_INLINE Vector pinned(Vector value) {
   return value;
 }
 
+// The same for a word, but on Thumb-1 it leaves the high registers free to hold sums.
+template <class Word>
+BITFLOCK_INLINE Word settled(Word value) {
+#if defined(__thumb__)
+  if constexpr (sizeof(Word) == 4) asm volatile("" : "+r"(value));
+#endif
+  return value;
+}
+
 // The first `count` lanes of `vector`, and the others of `rest`. The count may be negative, or more than the width.
 template <std::uint32_t width, class Vector>
 BITFLOCK_INLINE Vector keep_first(Vector vector, std::int32_t count, Vector rest = Vector{}) {

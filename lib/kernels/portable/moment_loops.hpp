@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bitflock/accumulator.hpp"
+#include "kernels/exponent.hpp"
 #include "kernels/moment_kernel.hpp"
 #include "kernels/portable/lanes.hpp"
 #include "kernels/portable/popcount.hpp"
@@ -272,20 +273,31 @@ void fold(const FoldJob& shared) {
   const FoldJob job = shared;  // A copy cannot alias the rows.
   const Terms& terms = job.terms;
   const float factor = terms.factor[job.row], shift = terms.shift[job.row], present = terms.present[job.row];
+  const float weight = static_cast<float>(job.weight), dither = job.dither * 0x1p-24F;
+  Floats<width> moved = {};
+  std::uint32_t overlap = 0;
+  const Ints<width> complete = broadcast<width>(static_cast<std::int32_t>(present));
   for (std::uint32_t j = 0; j < job.row; j += width) {
-    const auto left = static_cast<std::int32_t>(job.row - j);
+    const auto left = width == 1 ? 1 : static_cast<std::int32_t>(job.row - j);
     const Floats<width> old = load<width>(job.products + j);
-    const Floats<width> scaled = old * load<width>(terms.factor + j) * factor;
-    const Floats<width> added = load_counts<width>(job.overlaps + j) * load<width>(terms.shift + j) * shift +
-                                load<width>(job.batch_products + j) * static_cast<float>(job.weight);
+    const Floats<width> scaled = times_power_of_two(times_power_of_two(old, load<width>(terms.factor + j)), factor);
+    // Most pairs have the same overlap, and without a floating-point unit a test is cheaper than the product.
+    if (target::kFpu || j == 0 || job.overlaps[j] != overlap) moved = load_counts<width>(job.overlaps + j) * shift;
+    overlap = job.overlaps[j];
+    const Floats<width> batch = load<width>(job.batch_products + j);
+    const Floats<width> added =
+        moved * load<width>(terms.shift + j) + (target::kFpu || job.weight != 1 ? batch * weight : batch);
     const auto binade = __builtin_bit_cast(Floats<width>, bits_of<width>(scaled) & kExponentBits);
-    store(job.products + j, keep_first<width>(scaled + (added + binade * (job.dither * 0x1p-24F)), left, old));
+    store(job.products + j,
+          keep_first<width>(scaled + (added + times_power_of_two(broadcast<width>(dither), binade)), left, old));
 
-    const Floats<width> both = job.presence_differences == nullptr
-                                   ? broadcast<width>(present)
-                                   : coincidences<width>(present, terms.present + j, job.presence_differences + j);
-    const auto overlap = convert<std::uint32_t, width>(convert<std::int32_t, width>(keep_first<width>(both, left)));
-    store(job.overlaps + j, load<width>(job.overlaps + j) + overlap * job.weight);
+    const Ints<width> both =
+        job.presence_differences == nullptr
+            ? complete
+            : convert<std::int32_t, width>(keep_first<width>(
+                  coincidences<width>(present, terms.present + j, job.presence_differences + j), left));
+    const auto samples = convert<std::uint32_t, width>(keep_first<width>(both, left));
+    store(job.overlaps + j, load<width>(job.overlaps + j) + samples * job.weight);
   }
 }
 

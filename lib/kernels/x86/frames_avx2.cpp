@@ -19,7 +19,7 @@ struct Avx2 : PackedPairs<8> {
 
 }  // namespace
 
-const FrameKernel kAvx2Frames = frame_kernel_of<Avx2, ProductBlock<Avx2, 4, 2>>("AVX2");
+const FrameKernel kAvx2Frames = frame_kernel_of<Avx2>("AVX2", frame_products<ProductBlock<Avx2, 4, 2>>);
 
 }  // namespace bitflock::kernels
 

@@ -20,7 +20,7 @@ struct Vnni : PackedPairs<16> {
 
 }  // namespace
 
-const FrameKernel kVnniFrames = frame_kernel_of<Vnni, ProductBlock<Vnni, 8, 3>>("AVX-512 VNNI");
+const FrameKernel kVnniFrames = frame_kernel_of<Vnni>("AVX-512 VNNI", frame_products<ProductBlock<Vnni, 8, 3>>);
 
 }  // namespace bitflock::kernels
 
