@@ -45,15 +45,14 @@ FrameScale FrameScale::of(const FrameSurvey& survey, std::uint32_t count) {
   const std::int32_t bits = upper != 0 ? 32 + bits_in(upper) : bits_in(static_cast<std::uint32_t>(energy));
 
   FrameScale scale{};
-  const std::int32_t gain = std::min<std::int32_t>(headroom(bits), kFractionBits);
-  scale.shift = static_cast<std::int32_t>(kFractionBits) - gain;
-  // A centre with no more fractional bits than the deviations have leaves nothing to round in a quiet channel.
-  const std::int32_t steps = 1 << std::max<std::int32_t>(gain, 0), step = kOne / steps;
-  const std::int32_t fraction = (2 * rest * steps + (rest < 0 ? -n : n)) / (2 * n);
-  scale.centre = whole * kOne + fraction * step;
-  scale.residue = (rest * kOne - n * fraction * step) / (1 << scale.shift);
-  const std::int32_t farthest = std::max(survey.highest * kOne - scale.centre, scale.centre - survey.lowest * kOne);
-  scale.peak_bits = bits_in(static_cast<std::uint32_t>((farthest + (1 << scale.shift >> 1)) >> scale.shift));
+  scale.shift = std::max<std::int32_t>(std::int32_t{kFractionBits} - headroom(bits), 0);
+  // With kFractionBits. Where the shift drops some of a value's own bits, they are half set on average.
+  const std::int32_t step = 1 << scale.shift, start = whole * kOne - std::max<std::int32_t>(step - kOne, 0) / 2;
+  scale.base = (start + (2 * rest * kOne + (rest < 0 ? -n : n)) / (2 * n) + step / 2) >> scale.shift;
+  scale.residue =
+      static_cast<std::int32_t>((std::int64_t{n} * (start - scale.base * step) + rest * kOne) >> scale.shift);
+  const auto deviation = [&](std::int32_t value) { return (value * kOne >> scale.shift) - scale.base; };
+  scale.peak_bits = bits_in(static_cast<std::uint32_t>(std::max(deviation(survey.highest), -deviation(survey.lowest))));
   return scale;
 }
 

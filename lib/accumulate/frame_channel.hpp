@@ -51,16 +51,14 @@ struct FrameColumn {
 // Adds the frames past the last whole chunk, which the kernels leave out.
 void complete_survey(FrameSurvey& survey, const FrameColumn& column);
 
-// How a channel's values become deviations: ((value << kFractionBits) - centre) >> shift, rounded.
+// How a channel's values become deviations. The first three are as in kernels::Rounding.
 struct FrameScale {
-  std::int32_t centre;
+  std::int32_t base;
   std::int32_t shift;
-  std::int32_t peak_bits;  // See kernels::Rounding.
-  std::int32_t residue;    // What the deviations would sum to without rounding, as the centre is not quite the mean.
+  std::int32_t peak_bits;
+  std::int32_t residue;  // About what the deviations sum to, since the base is not quite the mean.
 
   static FrameScale of(const FrameSurvey& survey, std::uint32_t count);
-
-  std::int32_t base() const { return centre - (1 << shift >> 1); }
 };
 
 // What is needed to fold a channel's products: see FrameWorkspace.

@@ -206,8 +206,8 @@ void MomentAccumulator::fold_row(std::uint32_t row) {
   }
   if (frame_steps_ != nullptr) frame_steps_->scale_row(*this, row, batch_products);
   kernel_->fold({workspace_.products + triangle_size(row), workspace_.overlaps + triangle_size(row), row,
-                 batch_products, gaps_ ? tile_counts(kBothPresence) + offset : nullptr, term, timeline_.weight,
-                 dither()});
+                 batch_products, gaps_ ? tile_counts(kBothPresence) + offset : nullptr, term, pending_,
+                 timeline_.weight, dither()});
 }
 
 void MomentAccumulator::halve_row(std::uint32_t row) {

@@ -179,7 +179,7 @@ class MomentFrames {
       join(channel, ends, count, weight);
 
       scales[lane] = detail::FrameScale::of(memory().surveys[index], count);
-      rounding.bases[lane] = scales[lane].base();
+      rounding.bases[lane] = scales[lane].base;
       rounding.shifts[lane] = scales[lane].shift;
       rounding.peak_bits[lane] = scales[lane].peak_bits;
     }

@@ -61,30 +61,38 @@ BITFLOCK_INLINE std::uint32_t compare(const std::int16_t* const (&rows)[count], 
   return bits;
 }
 
-// Converts `count` frames that share a dither.
+// Converts frames `first` to `end`, `count` at a time.
 template <std::uint32_t count>
-[[gnu::noinline]] void convert_frames(const std::int16_t* values, Channel* channels, std::uint32_t size,
-                                      std::uint32_t dither, std::uint8_t* sample) {
-  const std::size_t bytes = sample_bytes(size);
-  const std::int16_t* rows[count];
-  BITFLOCK_UNROLL
-  for (std::uint32_t frame = 0; frame < count; ++frame) rows[frame] = kernels::pinned(values + frame * size);
-  const auto put = [&](std::uint32_t bits) {
+[[gnu::noinline]] void convert_frames(const Levels& levels, const std::int16_t* frames, std::uint32_t first,
+                                      std::uint32_t end) {
+  const std::uint32_t size = levels.size, bytes = static_cast<std::uint32_t>(sample_bytes(size));
+  for (; first != end; first += count) {
+    std::uint32_t dither = Random::mix((levels.age + first) / kTogether) | 1;
+    std::uint8_t* sample = levels.samples + first * bytes;
+    const std::int16_t* rows[count];
     BITFLOCK_UNROLL
-    for (std::uint32_t frame = 0; frame < count; ++frame) {
-      sample[frame * bytes] = static_cast<std::uint8_t>(bits >> 8 * frame);
-      rows[frame] = kernels::pinned(rows[frame] + 8);
+    for (std::uint32_t frame = 0; frame < count; ++frame) rows[frame] = frames + (first + frame) * size;
+    const auto advance = [&](std::uint32_t channels) {
+      BITFLOCK_UNROLL
+      for (const std::int16_t*& row : rows) row = kernels::pinned(row + channels);
+    };
+    const auto put = [&](std::uint32_t bits) {
+      BITFLOCK_UNROLL
+      for (std::uint32_t frame = 0; frame < count; ++frame)
+        sample[frame * bytes] = static_cast<std::uint8_t>(bits >> 8 * frame);
+      sample = kernels::pinned(sample + 1);
+    };
+    Channel* channel = levels.channels;
+    for (const Channel* whole = channel + size / 8 * 8; channel != whole; channel += 8, advance(8)) {
+      put(compare(rows, channel, 8, dither));
     }
-  };
-  for (const std::uint8_t* end = sample + size / 8; sample != end; ++sample, channels += 8) {
-    put(compare(rows, channels, 8, dither));
+    if (size % 8 == 0) continue;
+    std::uint32_t bits = 0;
+    for (std::uint32_t index = 0; index < size % 8; ++index, advance(1)) {
+      bits |= compare(rows, channel + index, 1, dither) << index;
+    }
+    put(bits);
   }
-  std::uint32_t bits = 0;
-  for (std::uint32_t index = 0; index < size % 8; ++index) {
-    bits |= compare(rows, channels + index, 1, dither) << index;
-    for (const std::int16_t*& row : rows) ++row;
-  }
-  if (size % 8 != 0) put(bits);
 }
 
 // Moves the level by 2^-slowness of the way to the block's mean, which is its sum times `per_frame`.
@@ -105,17 +113,10 @@ std::uint32_t Levels::room() const { return block_length(age) - frames_in_block(
 
 void Levels::convert(const std::int16_t* frames, std::uint32_t count) {
   for (std::uint32_t index = 0; age == 0 && index < size; ++index) channels[index] = {frames[index] * kOne, 0, 0};
-  for (std::uint32_t frame = 0; frame < count; ++frame) {
-    const std::uint32_t dither = Random::mix((age + frame) / kTogether) | 1;
-    const std::int16_t* const values = frames + frame * size;
-    std::uint8_t* const sample = samples + frame * sample_bytes(size);
-    if ((age + frame) % kTogether == 0 && frame + kTogether <= count) {
-      convert_frames<kTogether>(values, channels, size, dither, sample);
-      frame += kTogether - 1;
-    } else {
-      convert_frames<1>(values, channels, size, dither, sample);
-    }
-  }
+  const std::uint32_t head = std::min(-age % kTogether, count), tail = (count - head) % kTogether;
+  if (head != 0) convert_frames<1>(*this, frames, 0, head);
+  if (head + tail != count) convert_frames<kTogether>(*this, frames, head, count - tail);
+  if (tail != 0) convert_frames<1>(*this, frames, count - tail, count);
   const bool ends_block = count == room();
   const std::int32_t per_frame = kOne >> floor_log2(block_length(age));
   age = age + count != 0 ? age + count : kOldAge;

@@ -50,10 +50,10 @@ constexpr std::uint32_t place_of(std::uint32_t frame) {
   return frame / kChunkFrames * kChunkValues + frame % kChunkFrames;
 }
 
-// The most fractional bits that leave a difference of two values, and its rounding, within 31 bits.
+// The most fractional bits that leave a difference of two values within 31 bits.
 inline constexpr std::uint32_t kFractionBits = 14;
 
-// For each of a kernel's channels, a deviation is ((value << kFractionBits) - base) >> shift.
+// For each of a kernel's channels, a deviation is (value << kFractionBits >> shift) - base.
 struct Rounding {
   std::int32_t bases[kLanes];
   std::int32_t shifts[kLanes];

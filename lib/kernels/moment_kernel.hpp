@@ -51,6 +51,7 @@ struct FoldJob {
   const float* batch_products;
   const std::uint32_t* presence_differences;  // Null if no value is missing.
   Terms terms;
+  std::uint32_t samples;  // In the batch.
   std::uint32_t weight;
   float dither;  // See dithered().
 };

@@ -14,10 +14,6 @@ struct Dsp : PackedPairs<1> {
   BITFLOCK_INLINE static Pair dot(Pair sum, Pair a, Pair b) {
     return static_cast<Pair>(__smlad(as_signed<1>(a), as_signed<1>(b), as_signed<1>(sum)));
   }
-  BITFLOCK_INLINE static void store_values(std::int16_t* at, Int first, Int second) {
-    at[0] = static_cast<std::int16_t>(settled(first));
-    at[1] = static_cast<std::int16_t>(second);
-  }
   BITFLOCK_INLINE static Pair squares(Pair pair, Int half, Int shift) {
     const Int both = as_signed<1>(pair);
     return static_cast<Pair>(__smlabb(both, both, half) >> shift | __smlatt(both, both, half) >> shift << 16);
@@ -32,6 +28,13 @@ struct Dsp : PackedPairs<1> {
     return __sel(known, pair);
   }
 };
+
+// SMLAW drops the lower 16 bits of a product, so one instruction shifts a value either way and subtracts.
+BITFLOCK_INLINE void deviate_pair(Dsp /*set*/, std::int16_t* at, std::int32_t shift, std::int32_t base) {
+  const std::int32_t pair = as_signed<1>(Dsp::load_pair(at)), factor = 1 << (16 + kFractionBits) >> shift;
+  at[0] = static_cast<std::int16_t>(settled(__smlawb(factor, pair, -base)));
+  at[1] = static_cast<std::int16_t>(__smlawt(factor, pair, -base));
+}
 
 BITFLOCK_INLINE std::uint32_t add_neighbours(Dsp /*set*/, std::uint32_t sum, std::uint32_t pair, std::uint32_t next) {
   const std::int32_t both = as_signed<1>(pair);

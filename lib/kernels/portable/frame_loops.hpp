@@ -42,9 +42,6 @@ struct PackedPairs {
   BITFLOCK_INLINE static Pair pair_of(Int first, Int second) {
     return (__builtin_bit_cast(Pair, first) & 0xFFFFU) | __builtin_bit_cast(Pair, second) << 16;
   }
-  BITFLOCK_INLINE static void store_values(std::int16_t* at, Int first, Int second) {
-    store_pair(at, pair_of(first, second));
-  }
   // (value^2 + half) >> shift for both values, where that fits.
   BITFLOCK_INLINE static Pair squares(Pair pair, Int half, Int shift) {
     return pair_of((first(pair) * first(pair) + half) >> shift, (second(pair) * second(pair) + half) >> shift);
@@ -158,19 +155,21 @@ void survey_frames(const std::int16_t* values, std::uint32_t chunks, FrameSurvey
   }
 }
 
+// See Rounding. A set may overload it.
+template <class Set, class Int>
+BITFLOCK_INLINE void deviate_pair(Set /*set*/, std::int16_t* at, Int shift, Int base) {
+  const auto pair = Set::load_pair(at);
+  const auto deviation = [&](Int value) { return (value * (1 << kFractionBits) >> shift) - base; };
+  Set::store_pair(at, Set::pair_of(deviation(Set::first(pair)), deviation(Set::second(pair))));
+}
+
 template <class Set>
 void deviate_frames(std::int16_t* values, std::uint32_t chunks, const Rounding& rounding) {
-  constexpr std::uint32_t kWidth = Set::kWidth;
-  constexpr std::int32_t kOne = 1 << kFractionBits;
-  const auto start = -__builtin_bit_cast(Words<kWidth>, load<kWidth>(rounding.bases));
-  const Ints<kWidth> shift = load<kWidth>(rounding.shifts);
+  const auto shift = load<Set::kWidth>(rounding.shifts), base = load<Set::kWidth>(rounding.bases);
   for (const std::int16_t* end = values + chunks * kChunkValues; values != end; values += kChunkValues) {
     BITFLOCK_UNROLL
     for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
-      const auto pair = Set::load_pair(values + index * kPairStride);
-      Set::store_values(values + index * kPairStride,
-                        as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(kOne, 0))) >> shift,
-                        as_signed<kWidth>(Set::dot(start, pair, constant_pair<Set>(0, kOne))) >> shift);
+      deviate_pair(Set{}, values + index * kPairStride, shift, base);
     }
   }
 }
@@ -222,18 +221,10 @@ struct ProductBlock {
       BITFLOCK_UNROLL
       for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
         typename Set::Pair columns[vectors];
-        if constexpr (sizeof columns == 8 && kLaneStride == 2) {
-          // One instruction loads two neighbouring words.
-          typedef std::uint64_t Two __attribute__((may_alias));
-          const Two both = *reinterpret_cast<const Two*>(other + index * kPairStride);
-          columns[0] = static_cast<std::uint32_t>(both);
-          columns[1] = static_cast<std::uint32_t>(both >> 32);
-        } else {
-          BITFLOCK_UNROLL
-          for (std::uint32_t vector = 0; vector < vectors; ++vector) {
-            columns[vector] = Set::load_pair(other + vector * kWidth / kLanes * panel_stride +
-                                             vector * kWidth % kLanes * kLaneStride + index * kPairStride);
-          }
+        BITFLOCK_UNROLL
+        for (std::uint32_t vector = 0; vector < vectors; ++vector) {
+          columns[vector] = Set::load_pair(other + vector * kWidth / kLanes * panel_stride +
+                                           vector * kWidth % kLanes * kLaneStride + index * kPairStride);
         }
         BITFLOCK_UNROLL
         for (std::uint32_t row = 0; row < rows; ++row) {

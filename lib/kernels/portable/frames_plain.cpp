@@ -20,13 +20,13 @@ struct Plain {
     const std::uint32_t word = settled(PackedPairs<1>::load_pair(at));
     return {static_cast<std::int16_t>(word), PackedPairs<1>::second(word)};
   }
-  BITFLOCK_INLINE static void store_values(std::int16_t* at, std::int32_t first, std::int32_t second) {
-    at[0] = static_cast<std::int16_t>(first);
-    at[1] = static_cast<std::int16_t>(second);
+  BITFLOCK_INLINE static void store_pair(std::int16_t* at, Pair pair) {
+    at[0] = static_cast<std::int16_t>(pair.first);
+    at[1] = static_cast<std::int16_t>(pair.second);
   }
-  BITFLOCK_INLINE static void store_pair(std::int16_t* at, Pair pair) { store_values(at, pair.first, pair.second); }
+  // Only for store_pair(), so the signs need no extending.
   BITFLOCK_INLINE static Pair gather(const std::int16_t* earlier, const std::int16_t* later) {
-    return {*earlier, *later};
+    return {*reinterpret_cast<const std::uint16_t*>(earlier), *reinterpret_cast<const std::uint16_t*>(later)};
   }
 
   BITFLOCK_INLINE static std::int32_t first(Pair pair) { return pair.first; }
@@ -57,8 +57,7 @@ constexpr std::uint32_t kRows = 4;
   for (; chunks != 0; --chunks, column += kChunkValues) {
     BITFLOCK_UNROLL
     for (std::uint32_t frame = 0; frame < kChunkFrames; ++frame) {
-      const Plain::Pair pair = Plain::load_pair(column + place_of(frame / 2 * 2));
-      const std::int32_t value = frame % 2 == 0 ? pair.first : pair.second;
+      const std::int32_t value = column[place_of(frame)];
       BITFLOCK_UNROLL
       for (std::uint32_t row = 0; row < kRows; ++row) sums[row] = pinned(sums[row] + rows[frame * kRows + row] * value);
     }

@@ -276,7 +276,7 @@ void fold(const FoldJob& shared) {
   const float weight = static_cast<float>(job.weight), dither = job.dither * 0x1p-24F;
   Floats<width> moved = {};
   std::uint32_t overlap = 0;
-  const Ints<width> complete = broadcast<width>(static_cast<std::int32_t>(present));
+  const Ints<width> complete = broadcast<width>(static_cast<std::int32_t>(job.samples));
   for (std::uint32_t j = 0; j < job.row; j += width) {
     const auto left = width == 1 ? 1 : static_cast<std::int32_t>(job.row - j);
     const Floats<width> old = load<width>(job.products + j);

@@ -25,11 +25,20 @@ void push_all(std::uint32_t run) {
   for (std::uint32_t done = 0; done < kFrames; done += run) require(detector.push(frames + done * kChannels, run));
 }
 
-// The stream is past its first short segments, and each batch pushed pays for one batch taken in.
-void measure_pushes(const char* name, const Config& config, std::uint32_t run = kHalfBuffer) {
+// Leaves nothing in the batch, so that it pays for exactly the frames that it pushes.
+void take_in(std::uint32_t rounds, std::uint32_t run) {
+  for (; rounds != 0; --rounds) push_all(run);
+  Budget unlimited;
+  require(detector.counts() != nullptr ? detector.counts()->update(unlimited) : detector.moments()->flush(unlimited),
+          "a whole flush");
+}
+
+// The end of a segment cuts a batch of values short, and a segment is a quarter of the stream before it. So the stream
+// runs for `rounds`, and the next quarter of that is measured.
+void measure_pushes(const char* name, const Config& config, std::uint32_t rounds = 4, std::uint32_t run = kHalfBuffer) {
   require(detector.init(config, memory, sizeof memory));
-  push_all(run);
-  test::measure(name, kFrames, [=] { push_all(run); });
+  take_in(rounds, run);
+  test::measure(name, rounds / 4 * kFrames, [=] { take_in(rounds / 4, run); });
   require(detector.solve());
   test::require_two_coins(detector);
 }
@@ -72,15 +81,15 @@ int main() {
   detrended.detrend = 256;
 
   test::report("ram_frames_p32", bytes_needed(values));
-  measure_pushes("frames_p32", values);
+  measure_pushes("frames_p32", values, 16);
   measure_pushes("frames_half_life1000_p32", frame_config(kChannels, Input::real, 1000));
-  measure_pushes("frames_singly_p32", values, 1);
+  measure_pushes("frames_singly_p32", values, 4, 1);
   measure_pushes("frames_batch128_p32", short_batch);
   measure_pushes("frames_detrended_p32", detrended);
   test::report("ram_frame_bits_p32", bytes_needed(bits));
   measure_pushes("frame_bits_p32", bits);
   measure_pushes("frame_bits_half_life1000_p32", frame_config(kChannels, Input::binary, 1000));
-  measure_pushes("frame_bits_singly_p32", bits, 1);
+  measure_pushes("frame_bits_singly_p32", bits, 4, 1);
   measure_queue();
 
   test::draw_two_signals(random, kChannels, frames, kFrames);
