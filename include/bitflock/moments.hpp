@@ -152,7 +152,6 @@ class MomentAccumulator final : public Accumulator {
   std::uint32_t padded() const { return detail::round_up(settings_.channels, detail::kLanes); }
   std::uint32_t lanes_from(std::uint32_t first) const;
   std::uint32_t* tile_counts(std::uint32_t kind) const;
-  float dither() const;
   bool is_young(std::uint32_t index) const;
   detail::Past past_of(std::uint32_t index, float origin) const;
   void forget(std::uint32_t index);
@@ -180,6 +179,7 @@ class MomentAccumulator final : public Accumulator {
   std::uint32_t cursor_ = 0;
   std::uint32_t inner_ = 0;
   std::uint32_t young_ = 0;  // Bits set in Workspace::young.
+  float dither_ = 0;         // Of the batch being taken in: see kernels::dithered().
   std::uint8_t kind_ = 0;    // Of the differences being counted.
   bool bits_ = false;        // The batch holds bits, not values.
   bool gaps_ = false;        // The batch has a plane of presence.

@@ -56,17 +56,13 @@ FrameScale FrameScale::of(const FrameSurvey& survey, std::uint32_t count) {
   return scale;
 }
 
-float describe_values(const FrameSurvey& survey, std::uint32_t count, float origin, kernels::Survey& floats) {
-  const auto n = static_cast<std::int32_t>(count);
-  // The level comes off in integers, since the sum may need more bits than a float has.
-  const std::int32_t whole = survey.sum / n;
-  const float mean =
-      (static_cast<float>(whole) - origin) + static_cast<float>(survey.sum - whole * n) / static_cast<float>(n);
+float describe_values(const FrameSurvey& survey, std::uint32_t count, std::int32_t origin, kernels::Survey& floats) {
   floats.present[0] = count;
-  floats.lowest[0] = static_cast<float>(survey.lowest) - origin;
-  floats.highest[0] = static_cast<float>(survey.highest) - origin;
-  floats.sum[0] = mean * static_cast<float>(n);
-  return mean;
+  floats.lowest[0] = static_cast<float>(survey.lowest - origin);
+  floats.highest[0] = static_cast<float>(survey.highest - origin);
+  floats.sum[0] = static_cast<float>(survey.sum - static_cast<std::int32_t>(count) * origin);
+  // As in make_way().
+  return survey.lowest == survey.highest ? floats.lowest[0] : floats.sum[0] / static_cast<float>(count);
 }
 
 FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scale, const kernels::FrameSums& sums,

@@ -21,6 +21,8 @@ struct FrameColumn {
 
   std::int16_t& operator[](std::uint32_t frame) const { return values[kernels::place_of(frame)]; }
 
+  // Another channel of the same panel.
+  FrameColumn beside(std::uint32_t lanes) const { return {values + lanes * kernels::kLaneStride, count}; }
   std::uint32_t chunks() const { return (count + kChunkFrames - 1) / kChunkFrames; }
   // Zeros the rest of the last chunk, and the one after it.
   void pad() const {
@@ -68,7 +70,7 @@ struct FrameTerms {
 
 // Fills lane 0 of `floats` as MomentKernel::survey() would for the same values less `origin`, and returns
 // their mean.
-float describe_values(const FrameSurvey& survey, std::uint32_t count, float origin, kernels::Survey& floats);
+float describe_values(const FrameSurvey& survey, std::uint32_t count, std::int32_t origin, kernels::Survey& floats);
 
 // After make_way(), fills the rest of lane 0 as MomentKernel::deviate() would. `column` holds the deviations, whose
 // sums are in `lane` of `sums`.

@@ -41,6 +41,11 @@ void join(MomentChannel& channel, std::uint32_t count, std::uint32_t weight, Val
   detail::join(channel, ends, count, weight);
 }
 
+// Uniform on (-1, 1).
+float dither_at(std::uint64_t samples) {
+  return static_cast<float>(Random::mix(static_cast<std::uint32_t>(samples)) >> 9) * 0x1p-22F - (1 - 0x1p-23F);
+}
+
 }  // namespace
 
 Status MomentAccumulator::init(const StreamSettings& settings, const Workspace& workspace,
@@ -106,10 +111,6 @@ std::uint32_t* MomentAccumulator::tile_counts(std::uint32_t kind) const {
   return workspace_.tile_counts + kind * (kTileRows * padded() + kLanes);
 }
 
-float MomentAccumulator::dither() const {
-  return static_cast<float>(Random::mix(static_cast<std::uint32_t>(samples_)) >> 9) * 0x1p-22F - (1 - 0x1p-23F);
-}
-
 // Out of line, so that its frame is not on the stack while channels are conditioned.
 [[gnu::noinline]] void MomentAccumulator::take_values(std::uint32_t first) {
   const std::uint32_t lanes = lanes_from(first);
@@ -135,7 +136,7 @@ float MomentAccumulator::dither() const {
   }
   kernel_->deviate(values, pending_, gaps_, offsets, scales, survey);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-    add_batch(workspace_.channels[first + lane], survey, lane, weight, dither());
+    add_batch(workspace_.channels[first + lane], survey, lane, weight, dither_);
     settle_origin(workspace_.channels[first + lane]);
   }
 }
@@ -174,7 +175,7 @@ void MomentAccumulator::take_bits(std::uint32_t first) {
       const std::uint32_t word = (sample & ~31U) + lane, bit = 1U << sample % 32;
       return (present[word] & bit) == 0 ? detail::missing_value() : (bits[word] & bit) == 0 ? zero : one;
     });
-    add_batch(channel, survey, lane, weight, dither());
+    add_batch(channel, survey, lane, weight, dither_);
     settle_origin(channel);
   }
 }
@@ -207,7 +208,7 @@ void MomentAccumulator::fold_row(std::uint32_t row) {
   if (frame_steps_ != nullptr) frame_steps_->scale_row(*this, row, batch_products);
   kernel_->fold({workspace_.products + triangle_size(row), workspace_.overlaps + triangle_size(row), row,
                  batch_products, gaps_ ? tile_counts(kBothPresence) + offset : nullptr, term, pending_,
-                 timeline_.weight, dither()});
+                 timeline_.weight, dither_});
 }
 
 void MomentAccumulator::halve_row(std::uint32_t row) {
@@ -224,6 +225,7 @@ bool MomentAccumulator::flush(Budget& budget) {
   const auto tile_end = [&] { return std::min(cursor_ + kTileRows, channels); };
   BITFLOCK_BEGIN(resume_);
   room_ = 0;
+  dither_ = dither_at(samples_);
   ++revision_;
   if (bits_ && !gaps_) assume_present(0, pending_);
   gaps_ = gaps_ || bits_;

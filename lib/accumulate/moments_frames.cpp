@@ -8,6 +8,7 @@
 #include "accumulate/frame_channel.hpp"
 #include "accumulate/moment_channel.hpp"
 #include "condition/wild.hpp"
+#include "support/scalar.hpp"
 
 namespace bitflock {
 
@@ -151,52 +152,75 @@ class MomentFrames {
     return false;
   }
 
-  // The counterpart of take_values(), for the channels from `first` that the frame kernel takes at once.
-  [[gnu::noinline]] void take(std::uint32_t first) const {
-    const std::uint32_t lanes = std::min(kernel().width, end_ - first), count = moments_.pending_;
-    const std::uint32_t weight = moments_.timeline_.weight, chunks = column(first).chunks();
-    const kernels::Terms term = moments_.terms();
-    kernels::Survey floats;
-    kernels::Rounding rounding;
-    detail::FrameScale scales[kLanes];
-    float means[kLanes];
-    for (std::uint32_t lane = 0, index = first; lane < lanes; ++lane, ++index) {
-      MomentChannel& channel = moments_.workspace_.channels[index];
-      const FrameColumn values = column(index);
-      const float level = origin(index);
-      detail::move_origin(channel, level);
-      means[lane] = describe_values(memory().surveys[index], count, level, floats);
-      const detail::Move move = make_way(channel, floats, 0, weight);
-      term.factor[index] = move.factor;
-      term.shift[index] = move.shift;
-      term.present[index] = static_cast<float>(count);
-      detail::BatchEnds ends;
-      float* const latest = ends.last + std::min(count, kFarLag) - 1;
-      values.each_end([&](std::uint32_t from_end, std::int16_t early, std::int16_t late) {
-        ends.first[from_end] = static_cast<float>(early) - level;
-        *(latest - from_end) = static_cast<float>(late) - level;
-      });
-      join(channel, ends, count, weight);
+  // What a channel's first half of take() hands to its second.
+  struct Pending {
+    float mean;
+    std::int32_t residue;
+  };
 
-      scales[lane] = detail::FrameScale::of(memory().surveys[index], count);
-      rounding.bases[lane] = scales[lane].base;
-      rounding.shifts[lane] = scales[lane].shift;
-      rounding.peak_bits[lane] = scales[lane].peak_bits;
+  // The counterpart of take_values(), for the channels from `first` that the frame kernel takes at once. Its halves are
+  // out of line, so that their frames are not on the stack together.
+  void take(std::uint32_t first) const {
+    const std::uint32_t lanes = std::min(kernel().width, end_ - first);
+    const FrameColumn values = column(first);
+    Pending pending[kLanes];
+    kernels::Rounding rounding;
+    for (std::uint32_t lane = 0; lane == 0 || lane < kernel().width; ++lane) {
+      detail::FrameScale scale{};
+      if (lane < lanes) {
+        scale = detail::FrameScale::of(memory().surveys[first + lane], values.count);
+        pending[lane] = {make_way_for(first + lane), scale.residue};
+      }
+      rounding.bases[lane] = scale.base;
+      rounding.shifts[lane] = scale.shift;
+      rounding.peak_bits[lane] = scale.peak_bits;
     }
-    for (std::uint32_t lane = lanes; lane < kernel().width; ++lane) {
-      rounding.bases[lane] = rounding.shifts[lane] = rounding.peak_bits[lane] = 0;
-    }
-    kernel().deviate(column(first).values, chunks, rounding);
-    for (std::uint32_t lane = 0; lane < lanes; ++lane) column(first + lane).pad();
+    kernel().deviate(values.values, values.chunks(), rounding);
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) values.beside(lane).pad();
     kernels::FrameSums sums;
-    kernel().sum_powers(column(first).values, chunks, rounding, sums);
-    const float dither = moments_.dither();
-    for (std::uint32_t lane = 0, index = first; lane < lanes; ++lane, ++index) {
-      MomentChannel& channel = moments_.workspace_.channels[index];
-      keep(index, describe_deviations(column(index), scales[lane], sums, lane, means[lane], channel, floats));
-      add_batch(channel, floats, 0, weight, dither);
-      settle_origin(channel);
+    kernel().sum_powers(values.values, values.chunks(), rounding, sums);
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+      add(first + lane, values.beside(lane),
+          {rounding.bases[lane], rounding.shifts[lane], rounding.peak_bits[lane], pending[lane].residue},
+          pending[lane].mean, sums, lane);
     }
+  }
+
+  // Returns the batch's mean, less the origin.
+  [[gnu::noinline]] float make_way_for(std::uint32_t index) const {
+    MomentChannel& channel = moments_.workspace_.channels[index];
+    const FrameColumn values = column(index);
+    const std::uint32_t weight = moments_.timeline_.weight;
+    // A whole number for an origin comes off in integers.
+    const std::int32_t level = detail::nearest(clamped(origin(index), INT16_MIN, INT16_MAX));
+    detail::move_origin(channel, static_cast<float>(level));
+    kernels::Survey floats;
+    const float mean = describe_values(memory().surveys[index], values.count, level, floats);
+    const detail::Move move = make_way(channel, floats, 0, weight);
+    const kernels::Terms term = moments_.terms();
+    term.factor[index] = move.factor;
+    term.shift[index] = move.shift;
+    term.present[index] = static_cast<float>(values.count);
+
+    detail::BatchEnds ends;
+    float* const latest = ends.last + std::min(values.count, kFarLag) - 1;
+    values.each_end([&](std::uint32_t from_end, std::int16_t early, std::int16_t late) {
+      ends.first[from_end] = static_cast<float>(early - level);
+      *(latest - from_end) = static_cast<float>(late - level);
+    });
+    join(channel, ends, values.count, weight);
+    return mean;
+  }
+
+  [[gnu::noinline]] void add(std::uint32_t index, const FrameColumn& values, const detail::FrameScale& scale,
+                             float mean, const kernels::FrameSums& sums, std::uint32_t lane) const {
+    MomentChannel& channel = moments_.workspace_.channels[index];
+    kernels::Survey floats;
+    floats.present[0] = values.count;
+    keep(index, describe_deviations(values, scale, sums, lane, mean, channel, floats));
+    add_batch(channel, floats, 0, moments_.timeline_.weight, moments_.dither_);
+    // An origin within the reach of the deviations costs no precision.
+    if (__builtin_fabsf(channel.offset) * channel.scale > 1) settle_origin(channel);
   }
 
   MomentAccumulator& moments_;

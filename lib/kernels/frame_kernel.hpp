@@ -75,7 +75,7 @@ struct FrameKernel {
   const char* name;
   std::uint32_t width;  // Channels that survey(), deviate() and sum_powers() take at once.
 
-  // Copies interleaved frames into the plane, as frames `first` onwards.
+  // Copies one or more interleaved frames into the plane, as frames `first` onwards.
   void (*stage)(const std::int16_t* frames, std::uint32_t count, std::uint32_t channels, FramePlane plane,
                 std::uint32_t first);
   void (*survey)(const std::int16_t* values, std::uint32_t chunks, FrameSurvey* surveys);

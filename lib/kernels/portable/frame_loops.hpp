@@ -79,35 +79,46 @@ BITFLOCK_INLINE typename Set::Pair constant_pair(std::int32_t first, std::int32_
   return Set::pair_of(broadcast<Set::kWidth>(first), broadcast<Set::kWidth>(second));
 }
 
-// Channels from `channel` on, of one frame.
-inline void stage_singly(const std::int16_t* frame, std::uint32_t channel, std::uint32_t channels, FramePlane plane,
-                         std::uint32_t index) {
-  plane.values += place_of(index);
-  for (; channel < channels; ++channel) *channel_in(plane, channel) = frame[channel];
+// The channels from `channel` on of `count` frames, one value at a time.
+[[gnu::noinline]] inline void stage_singly(const std::int16_t* frames, std::uint32_t count, std::uint32_t channels,
+                                           FramePlane plane, std::uint32_t first, std::uint32_t channel) {
+  for (; count != 0; --count, ++first, frames += channels) {
+    std::int16_t* out = channel_in(plane, channel) + place_of(first);
+    std::uint32_t index = channel;
+    for (; index + kLanes <= channels; index += kLanes, out += plane.stride) {
+      BITFLOCK_UNROLL
+      for (std::uint32_t lane = 0; lane < kLanes; ++lane) out[lane * kLaneStride] = (frames + index)[lane];
+    }
+    for (; index < channels; ++index, out += kLaneStride) *out = frames[index];
+  }
 }
 
+// The first `whole` channels, which fill panels, of frames that make pairs.
 template <class Set>
-void stage_frames(const std::int16_t* frames, std::uint32_t count, std::uint32_t channels, FramePlane plane,
-                  std::uint32_t first) {
-  const std::uint32_t end = first + count, whole = channels / kLanes * kLanes;
-  if (first % 2 != 0) {
-    stage_singly(frames, 0, channels, plane, first++);
-    frames += channels;
-  }
-  for (; first + 2 <= end; first += 2, frames += 2 * channels) {
-    std::int16_t* out = plane.values + place_of(first);
-    const std::int16_t* later = frames + channels;
-    for (const std::int16_t* in = frames; in != frames + whole; in += kLanes, later += kLanes, out += plane.stride) {
+[[gnu::noinline]] void stage_pairs(const std::int16_t* frames, std::uint32_t count, std::uint32_t channels,
+                                   FramePlane plane, std::uint32_t first, std::uint32_t whole) {
+  for (const std::uint32_t end = first + count; first != end; first += 2, frames += 2 * channels) {
+    std::int16_t* out = plane.values + place_of(first & ~1U);
+    const std::int16_t *in = frames, *later = frames + channels;
+    for (const std::int16_t* const last = in + whole; in != last; in += kLanes, later += kLanes, out += plane.stride) {
       BITFLOCK_UNROLL
       for (std::uint32_t lane = 0; lane < kLanes; lane += Set::kWidth) {
         Set::store_pair(out + lane * kLaneStride, Set::gather(in + lane, later + lane));
       }
     }
-    if (whole == channels) continue;
-    stage_singly(frames, whole, channels, plane, first);
-    stage_singly(frames + channels, whole, channels, plane, first + 1);
   }
-  if (first != end) stage_singly(frames, 0, channels, plane, first);
+}
+
+template <class Set>
+void stage_frames(const std::int16_t* frames, std::uint32_t count, std::uint32_t channels, FramePlane plane,
+                  std::uint32_t first) {
+  const std::uint32_t head = first % 2, paired = (count - head) & ~1U, whole = channels / kLanes * kLanes;
+  if (head != 0) stage_singly(frames, 1, channels, plane, first, 0);
+  frames += head * channels;
+  first += head;
+  if (paired != 0) stage_pairs<Set>(frames, paired, channels, plane, first, whole);
+  if (whole != channels) stage_singly(frames, paired, channels, plane, first, whole);
+  if (head + paired != count) stage_singly(frames + paired * channels, 1, channels, plane, first + paired, 0);
 }
 
 // Sums squares modulo 2^32. The sum of their upper halves tells how often that wrapped.
@@ -212,6 +223,22 @@ struct ProductBlock {
   // For the last columns. It is this block again if that has only one vector.
   using Narrower = ProductBlock<Set, rows, (vectors > 1 ? vectors - 1 : 1), Products>;
 
+  BITFLOCK_INLINE static void load_columns(const std::int16_t* at, std::size_t panel_stride,
+                                           typename Set::Pair (&columns)[vectors]) {
+    if constexpr (sizeof columns == 8 && kLaneStride == 2) {
+      // One instruction loads two neighbouring words.
+      typedef std::uint64_t Two __attribute__((may_alias));
+      const Two both = settled(*reinterpret_cast<const Two*>(at));
+      columns[0] = static_cast<std::uint32_t>(both);
+      columns[1] = static_cast<std::uint32_t>(both >> 32);
+    } else {
+      BITFLOCK_UNROLL
+      for (std::uint32_t lane = 0; lane < kColumns; lane += Set::kWidth) {
+        columns[lane / Set::kWidth] = Set::load_pair(at + lane / kLanes * panel_stride + lane % kLanes * kLaneStride);
+      }
+    }
+  }
+
   [[gnu::noinline]] static void run(const std::int16_t* own, const std::int16_t* other, std::size_t panel_stride,
                                     std::uint32_t chunks, std::int32_t* out, std::uint32_t stride) {
     constexpr std::uint32_t kWidth = Set::kWidth;
@@ -221,11 +248,7 @@ struct ProductBlock {
       BITFLOCK_UNROLL
       for (std::uint32_t index = 0; index < kChunkPairs; ++index) {
         typename Set::Pair columns[vectors];
-        BITFLOCK_UNROLL
-        for (std::uint32_t vector = 0; vector < vectors; ++vector) {
-          columns[vector] = Set::load_pair(other + vector * kWidth / kLanes * panel_stride +
-                                           vector * kWidth % kLanes * kLaneStride + index * kPairStride);
-        }
+        load_columns(other + index * kPairStride, panel_stride, columns);
         BITFLOCK_UNROLL
         for (std::uint32_t row = 0; row < rows; ++row) {
           const auto pair = Set::repeat(own + row * kLaneStride + index * kPairStride);

@@ -49,22 +49,36 @@ struct Plain {
   }
 };
 
-// The sums of kRows rows with one column, which with two pointers and two operands fill Thumb-1's eight low registers.
+// The sums of up to kRows rows with one column, which with two pointers and two operands fill Thumb-1's eight low
+// registers. The rows before `first` are left out.
 constexpr std::uint32_t kRows = 4;
+template <std::uint32_t first>
 [[gnu::noinline]] void multiply_column(const std::int32_t* rows, const std::int16_t* column, std::uint32_t chunks,
                                        std::int32_t* out, std::uint32_t stride) {
   std::int32_t sums[kRows] = {};
-  for (; chunks != 0; --chunks, column += kChunkValues) {
+  for (; chunks != 0; --chunks, column += kChunkValues, rows += kChunkFrames * kRows) {
     BITFLOCK_UNROLL
     for (std::uint32_t frame = 0; frame < kChunkFrames; ++frame) {
       const std::int32_t value = column[place_of(frame)];
       BITFLOCK_UNROLL
-      for (std::uint32_t row = 0; row < kRows; ++row) sums[row] = pinned(sums[row] + rows[frame * kRows + row] * value);
+      for (std::uint32_t row = first; row < kRows; ++row)
+        sums[row] = pinned(sums[row] + rows[frame * kRows + row] * value);
     }
-    rows += kChunkFrames * kRows;
   }
   BITFLOCK_UNROLL
-  for (std::uint32_t row = 0; row < kRows; ++row) out[row * stride] = sums[row];
+  for (std::uint32_t row = first; row < kRows; ++row) out[row * stride] = sums[row];
+}
+
+[[gnu::noinline]] void widen(const std::int16_t* values, std::uint32_t chunks, std::int32_t* rows) {
+  for (; chunks != 0; --chunks, values += kChunkValues, rows += kChunkFrames * kRows) {
+    BITFLOCK_UNROLL
+    for (std::uint32_t index = 0; index < kChunkPairs * kRows; ++index) {
+      const std::uint32_t frame = index / kRows * 2, row = index % kRows;
+      const Plain::Pair pair = Plain::load_pair(values + place_of(frame) + row * kLaneStride);
+      rows[frame * kRows + row] = pair.first;
+      rows[(frame + 1) * kRows + row] = pair.second;
+    }
+  }
 }
 
 // A tile's rows meet every column, so it pays to widen them first: a word takes one instruction to load.
@@ -72,17 +86,14 @@ void plain_products(const detail::FrameWorkspace& frames, std::uint32_t chunks, 
                     std::uint32_t first_column, std::uint32_t end_column, std::int32_t* out, std::uint32_t stride) {
   for (std::uint32_t part = 0; part < detail::kTileRows; part += kRows) {
     std::int32_t* const rows = frames.tile + part * chunks * kChunkFrames;
-    const std::int16_t* const own = channel_in(frames.plane, row + part);
-    for (std::uint32_t frame = 0; first_column == 0 && frame < chunks * kChunkFrames; frame += 2) {
-      BITFLOCK_UNROLL
-      for (std::uint32_t lane = 0; lane < kRows; ++lane) {
-        const Plain::Pair pair = Plain::load_pair(own + place_of(frame) + lane * kLaneStride);
-        (rows + frame * kRows)[lane] = pair.first;
-        (rows + frame * kRows)[kRows + lane] = pair.second;
-      }
-    }
+    if (first_column == 0) widen(channel_in(frames.plane, row + part), chunks, rows);
     for (std::uint32_t column = first_column; column < end_column; ++column) {
-      multiply_column(rows, channel_in(frames.plane, column), chunks, out + part * stride + column, stride);
+      // Only the products below the diagonal are wanted.
+      constexpr decltype(&multiply_column<0>) kFrom[kRows] = {multiply_column<0>, multiply_column<1>,
+                                                              multiply_column<2>, multiply_column<3>};
+      const std::uint32_t first = column < row + part ? 0 : column - (row + part) + 1;
+      if (first < kRows)
+        kFrom[first](rows, channel_in(frames.plane, column), chunks, out + part * stride + column, stride);
     }
   }
 }

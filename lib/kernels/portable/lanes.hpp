@@ -96,7 +96,7 @@ BITFLOCK_INLINE Vector pinned(Vector value) {
 template <class Word>
 BITFLOCK_INLINE Word settled(Word value) {
 #if defined(__thumb__)
-  if constexpr (sizeof(Word) == 4) asm volatile("" : "+r"(value));
+  if constexpr (sizeof(Word) <= 8) asm volatile("" : "+r"(value));
 #endif
   return value;
 }

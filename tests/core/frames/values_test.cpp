@@ -157,8 +157,8 @@ TEST_CASE("no sum wraps at full scale") {
     CAPTURE(batch);
     for_every_kernel([&](auto... kernel) {
       Moments moments(for_frames({kChannels, 0, 0, batch, true}), kernel...);
-      // Two values round the same way every time, which is the worst case.
-      exact.check(add(moments, frames), 1e-3F);
+      // Two values round the same way every time, which is the worst case that docs/streams.md allows for.
+      exact.check(add(moments, frames), std::sqrt(static_cast<float>(moments->settings().batch)) / 16384);
       CHECK(moments->summary(0).mean == INT16_MIN);
       CHECK(moments->summary(1).variance == 0);
       CHECK(moments->summary(2).near_lag < -0.999F);
