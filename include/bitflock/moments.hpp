@@ -154,12 +154,13 @@ class MomentAccumulator final : public Accumulator {
   std::uint32_t* tile_counts(std::uint32_t kind) const;
   bool is_young(std::uint32_t index) const;
   detail::Past past_of(std::uint32_t index, float origin) const;
+  void make_way_for(std::uint32_t index, const detail::Extent& extent);
   void forget(std::uint32_t index);
   void note_gaps(std::uint32_t index);
   // These two return whether they have changed any of the channel's values.
   bool screen_channel(std::uint32_t index, Budget& budget);
   bool condition(std::uint32_t index, Budget& budget);
-  // These four are for the channels from `first` that a kernel takes at once.
+  // These four are for the channels from `first` that a kernel takes at once. The survey comes first.
   void survey_values(std::uint32_t first);
   void screen_values(std::uint32_t first, Budget& budget);
   void condition_values(std::uint32_t first, Budget& budget);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "accumulate/moment_channel.hpp"
 #include "kernels/exponent.hpp"
 #include "support/scalar.hpp"
 
@@ -56,17 +55,14 @@ FrameScale FrameScale::of(const FrameSurvey& survey, std::uint32_t count) {
   return scale;
 }
 
-float describe_values(const FrameSurvey& survey, std::uint32_t count, std::int32_t origin, kernels::Survey& floats) {
-  floats.present[0] = count;
-  floats.lowest[0] = static_cast<float>(survey.lowest - origin);
-  floats.highest[0] = static_cast<float>(survey.highest - origin);
-  floats.sum[0] = static_cast<float>(survey.sum - static_cast<std::int32_t>(count) * origin);
-  // As in make_way().
-  return survey.lowest == survey.highest ? floats.lowest[0] : floats.sum[0] / static_cast<float>(count);
+Extent extent_of(const FrameSurvey& survey, std::uint32_t count, std::int32_t origin) {
+  return {static_cast<float>(survey.lowest - origin), static_cast<float>(survey.highest - origin),
+          static_cast<float>(survey.sum - static_cast<std::int32_t>(count) * origin), count};
 }
 
 FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scale, const kernels::FrameSums& sums,
-                               std::uint32_t lane, float mean, const MomentChannel& channel, kernels::Survey& floats) {
+                               std::uint32_t lane, const Extent& extent, const MomentChannel& channel,
+                               BatchSums& batch) {
   const std::int32_t squares = sums.powers[0][lane];
   // A channel that has long been still may have a scale whose powers overflow.
   const float unit =
@@ -77,14 +73,14 @@ FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scal
 
   // The deviations' own mean is a fraction of their last place, which only the odd terms feel.
   const std::int32_t cubes = sums.powers[1][lane], n = static_cast<std::int32_t>(column.count);
-  float powers[3] = {
-      scaled(squares, unit2),
-      scaled(cubes - 3 * (squares >> scale.peak_bits) / n * scale.residue, times_power_of_two(shifted2, unit)),
-      scaled(sums.powers[2][lane] - 4 * (cubes >> scale.peak_bits) / n * scale.residue,
-             times_power_of_two(shifted2, shifted2))};
-  const float offset = times_power_of_two(mean - channel.offset, channel.scale);
-  shift_powers(powers, static_cast<float>(n), -offset);
-  for (std::uint32_t power = 0; power < 3; ++power) floats.powers[power][0] = powers[power];
+  batch.present = column.count;
+  batch.powers[0] = scaled(squares, unit2);
+  batch.powers[1] =
+      scaled(cubes - 3 * (squares >> scale.peak_bits) / n * scale.residue, times_power_of_two(shifted2, unit));
+  batch.powers[2] = scaled(sums.powers[2][lane] - 4 * (cubes >> scale.peak_bits) / n * scale.residue,
+                           times_power_of_two(shifted2, shifted2));
+  const float offset = times_power_of_two(mean_of(extent) - channel.offset, channel.scale);
+  shift_powers(batch.powers, static_cast<float>(n), -offset);
 
   // A squared change is two squares less twice a product. The frames at the two ends each lack one partner.
   std::uint32_t unpartnered[2] = {};
@@ -94,8 +90,8 @@ FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scal
   });
   for (std::uint32_t kind = 0; kind < 2; ++kind) {
     const std::uint32_t twice = 2 * static_cast<std::uint32_t>(squares - sums.lagged[kind][lane]);
-    floats.changes[kind][0] = scaled(twice - unpartnered[kind], unit2);
-    floats.pairs[kind][0] = column.count - std::min(kind == 0 ? 1 : kFarLag, column.count);
+    batch.changes[kind] = scaled(twice - unpartnered[kind], unit2);
+    batch.pairs[kind] = column.count - std::min(kind == 0 ? 1 : kFarLag, column.count);
   }
   return {unit, offset};
 }

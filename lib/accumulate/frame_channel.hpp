@@ -2,9 +2,8 @@
 
 #include <cstdint>
 
-#include "bitflock/detail/moment_channel.hpp"
+#include "accumulate/moment_channel.hpp"
 #include "kernels/frame_kernel.hpp"
-#include "kernels/moment_kernel.hpp"
 
 // The arithmetic on one channel of a batch of frames. Its values become 16-bit deviations from the batch's mean, with
 // the binary point placed so that their squares sum to just under 2^30. For a quiet channel that adds fractional bits.
@@ -68,14 +67,14 @@ struct FrameTerms {
   float unit, offset;
 };
 
-// Fills lane 0 of `floats` as MomentKernel::survey() would for the same values less `origin`, and returns
-// their mean.
-float describe_values(const FrameSurvey& survey, std::uint32_t count, std::int32_t origin, kernels::Survey& floats);
+// As MomentKernel::survey() would find it for the same values less `origin`.
+Extent extent_of(const FrameSurvey& survey, std::uint32_t count, std::int32_t origin);
 
-// After make_way(), fills the rest of lane 0 as MomentKernel::deviate() would. `column` holds the deviations, whose
-// sums are in `lane` of `sums`.
+// After make_way(), fills `batch` as MomentKernel::deviate() would. `column` holds the deviations, whose sums are in
+// `lane` of `sums`.
 FrameTerms describe_deviations(const FrameColumn& column, const FrameScale& scale, const kernels::FrameSums& sums,
-                               std::uint32_t lane, float mean, const MomentChannel& channel, kernels::Survey& floats);
+                               std::uint32_t lane, const Extent& extent, const MomentChannel& channel,
+                               BatchSums& batch);
 
 // Fills `column` from deviations that were made as floats, and lie kLanes apart.
 FrameTerms round_deviations(const float* deviations, const FrameColumn& column);

@@ -67,12 +67,11 @@ Move recentre(MomentChannel& channel, float offset, float scale) {
   return {factor, shift};
 }
 
-Move make_way(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight) {
-  const std::uint32_t count = survey.present[lane], before = channel.tallies[kTotal];
+Move make_way(MomentChannel& channel, const Extent& extent, std::uint32_t weight) {
+  const std::uint32_t count = extent.present, before = channel.tallies[kTotal];
   if (count == 0) return {};
-  const float lowest = survey.lowest[lane], highest = survey.highest[lane];
-  // A channel that never changes must get deviations of exactly 0.
-  float offset = lowest == highest ? lowest : survey.sum[lane] / static_cast<float>(count);
+  const float lowest = extent.lowest, highest = extent.highest;
+  float offset = mean_of(extent);
   float reach = 0;
   if (before != 0) {
     const float share = static_cast<float>(count * weight) / static_cast<float>(before + count * weight);
@@ -108,18 +107,17 @@ void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, st
   }
 }
 
-void add_batch(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight,
-               float dither) {
+void add_batch(MomentChannel& channel, const BatchSums& sums, std::uint32_t weight, float dither) {
   const auto add = [&](float& sum, float batch) {
     sum = kernels::dithered(sum, batch * static_cast<float>(weight), dither);
   };
-  const std::uint32_t added = survey.present[lane] * weight;
+  const std::uint32_t added = sums.present * weight;
   channel.tallies[kTotal] += added;
   channel.squares += std::uint64_t{added} * weight;
-  for (std::uint32_t power = 0; power < 3; ++power) add(channel.powers[power], survey.powers[power][lane]);
+  for (std::uint32_t power = 0; power < 3; ++power) add(channel.powers[power], sums.powers[power]);
   for (std::uint32_t kind = 0; kind < 2; ++kind) {
-    add(channel.changes[kind], survey.changes[kind][lane]);
-    channel.tallies[kNear + kind] += survey.pairs[kind][lane] * weight;
+    add(channel.changes[kind], sums.changes[kind]);
+    channel.tallies[kNear + kind] += sums.pairs[kind] * weight;
   }
 }
 

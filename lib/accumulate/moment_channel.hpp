@@ -4,6 +4,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "bitflock/detail/conditioning.hpp"
 #include "bitflock/detail/moment_channel.hpp"
 #include "condition/readings.hpp"
 #include "kernels/moment_kernel.hpp"
@@ -39,8 +40,13 @@ void shift_powers(float (&powers)[3], float weight, float shift);
 // Rewrites the sums for another scale, and for a mean at origin + `offset`.
 Move recentre(MomentChannel& channel, float offset, float scale);
 
-// The first half of taking in a batch: moves the mean and the scale, given a lane of its survey.
-Move make_way(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight);
+// Exact for a channel that never changes, which must get deviations of exactly 0.
+inline float mean_of(const Extent& extent) {
+  return extent.lowest == extent.highest ? extent.lowest : extent.sum / static_cast<float>(extent.present);
+}
+
+// The first half of taking in a batch: moves the mean and the scale, given what it holds of the channel.
+Move make_way(MomentChannel& channel, const Extent& extent, std::uint32_t weight);
 
 // A batch's first and last kFarLag values, or all of them, less the origin.
 struct BatchEnds {
@@ -51,9 +57,16 @@ struct BatchEnds {
 // Counts the pairs of samples that straddle the start of a batch of `count`, and remembers its end.
 void join(MomentChannel& channel, const BatchEnds& ends, std::uint32_t count, std::uint32_t weight);
 
+// One channel's share of a kernels::Survey, once its values have become deviations.
+struct BatchSums {
+  std::uint32_t present;
+  std::uint32_t pairs[2];
+  float powers[3];
+  float changes[2];
+};
+
 // The second half: adds the deviations.
-void add_batch(MomentChannel& channel, const kernels::Survey& survey, std::uint32_t lane, std::uint32_t weight,
-               float dither);
+void add_batch(MomentChannel& channel, const BatchSums& sums, std::uint32_t weight, float dither);
 
 // Rewrites the mean and the latest values for another origin.
 void move_origin(MomentChannel& channel, float origin);

@@ -41,6 +41,13 @@ void join(MomentChannel& channel, std::uint32_t count, std::uint32_t weight, Val
   detail::join(channel, ends, count, weight);
 }
 
+detail::BatchSums sums_in(const kernels::Survey& survey, std::uint32_t lane) {
+  return {survey.present[lane],
+          {survey.pairs[0][lane], survey.pairs[1][lane]},
+          {survey.powers[0][lane], survey.powers[1][lane], survey.powers[2][lane]},
+          {survey.changes[0][lane], survey.changes[1][lane]}};
+}
+
 // Uniform on (-1, 1).
 float dither_at(std::uint64_t samples) {
   return static_cast<float>(Random::mix(static_cast<std::uint32_t>(samples)) >> 9) * 0x1p-22F - (1 - 0x1p-23F);
@@ -111,32 +118,34 @@ std::uint32_t* MomentAccumulator::tile_counts(std::uint32_t kind) const {
   return workspace_.tile_counts + kind * (kTileRows * padded() + kLanes);
 }
 
+// Moves a channel's mean and scale, and notes how its products must follow.
+void MomentAccumulator::make_way_for(std::uint32_t index, const detail::Extent& extent) {
+  const detail::Move move = make_way(workspace_.channels[index], extent, timeline_.weight);
+  const kernels::Terms term = terms();
+  term.factor[index] = move.factor;
+  term.shift[index] = move.shift;
+  term.present[index] = static_cast<float>(extent.present);
+}
+
 // Out of line, so that its frame is not on the stack while channels are conditioned.
 [[gnu::noinline]] void MomentAccumulator::take_values(std::uint32_t first) {
   const std::uint32_t lanes = lanes_from(first);
   const std::uint32_t weight = timeline_.weight;
-  const kernels::Terms term = terms();
   float* const values = workspace_.values.channel(first);
   kernels::Survey survey;
   float offsets[kLanes] = {}, scales[kLanes] = {};
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
     MomentChannel& channel = workspace_.channels[first + lane];
     const detail::Extent& extent = workspace_.extents[first + lane];
-    survey.lowest[lane] = extent.lowest;
-    survey.highest[lane] = extent.highest;
-    survey.sum[lane] = extent.sum;
     survey.present[lane] = extent.present;
-    const detail::Move move = make_way(channel, survey, lane, weight);
-    term.factor[first + lane] = move.factor;
-    term.shift[first + lane] = move.shift;
-    term.present[first + lane] = static_cast<float>(survey.present[lane]);
+    make_way_for(first + lane, extent);
     offsets[lane] = channel.offset;
     scales[lane] = channel.scale;
     join(channel, pending_, weight, [&](std::uint32_t sample) { return values[sample * kLanes + lane]; });
   }
   kernel_->deviate(values, pending_, gaps_, offsets, scales, survey);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-    add_batch(workspace_.channels[first + lane], survey, lane, weight, dither_);
+    add_batch(workspace_.channels[first + lane], sums_in(survey, lane), weight, dither_);
     settle_origin(workspace_.channels[first + lane]);
   }
 }
@@ -154,10 +163,8 @@ void MomentAccumulator::take_bits(std::uint32_t first) {
     if (channel.tallies[kTotal] == 0) channel.origin = 0;
     const float ones = survey.sum[lane], zeros = static_cast<float>(survey.present[lane]) - ones;
     const float zero = -1 - channel.origin, one = 1 - channel.origin;
-    survey.lowest[lane] = zeros != 0 ? zero : one;
-    survey.highest[lane] = ones != 0 ? one : zero;
-    survey.sum[lane] = zeros * zero + ones * one;
-    const detail::Move move = make_way(channel, survey, lane, weight);
+    make_way_for(index,
+                 {zeros != 0 ? zero : one, ones != 0 ? one : zero, zeros * zero + ones * one, survey.present[lane]});
 
     // A value that does not occur has had no say in the scale.
     const float low = zeros != 0 ? (zero - channel.offset) * channel.scale : 0;
@@ -165,9 +172,6 @@ void MomentAccumulator::take_bits(std::uint32_t first) {
     float low_sum = zeros * low, high_sum = ones * high;
     for (auto& power : survey.powers) power[lane] = (low_sum *= low) + (high_sum *= high);
     for (auto& change : survey.changes) change[lane] *= square(high - low);
-    term.factor[index] = move.factor;
-    term.shift[index] = move.shift;
-    term.present[index] = zeros + ones;
     term.ones[index] = ones;
     term.low[index] = low;
     term.high[index] = high;
@@ -175,7 +179,7 @@ void MomentAccumulator::take_bits(std::uint32_t first) {
       const std::uint32_t word = (sample & ~31U) + lane, bit = 1U << sample % 32;
       return (present[word] & bit) == 0 ? detail::missing_value() : (bits[word] & bit) == 0 ? zero : one;
     });
-    add_batch(channel, survey, lane, weight, dither_);
+    add_batch(channel, sums_in(survey, lane), weight, dither_);
     settle_origin(channel);
   }
 }
@@ -240,8 +244,9 @@ bool MomentAccumulator::flush(Budget& budget) {
     BITFLOCK_PAUSE();
     if (frame_steps_ != nullptr && frame_steps_->screen(*this, budget)) continue;
     BITFLOCK_PAUSE();
+    survey_values(cursor_);
+    BITFLOCK_SPEND(kernel_->width * (100 + 24 * pending_));
     screen_values(cursor_, budget);
-    budget.spend(kernel_->width * (100 + 24 * pending_));
   }
   for (cursor_ = 0; !bits_ && cursor_ < channels; cursor_ += kernel_->width) {
     BITFLOCK_PAUSE();

@@ -93,7 +93,6 @@ bool MomentAccumulator::condition(std::uint32_t index, Budget& budget) {
 }
 
 void MomentAccumulator::screen_values(std::uint32_t first, Budget& budget) {
-  survey_values(first);
   bool changed = false;
   for (std::uint32_t lane = 0; lane < lanes_from(first); ++lane) changed |= screen_channel(first + lane, budget);
   if (changed) survey_values(first);

@@ -152,55 +152,49 @@ class MomentFrames {
     return false;
   }
 
-  // What a channel's first half of take() hands to its second.
-  struct Pending {
-    float mean;
-    std::int32_t residue;
-  };
-
-  // The counterpart of take_values(), for the channels from `first` that the frame kernel takes at once. Its halves are
-  // out of line, so that their frames are not on the stack together.
+  // The counterpart of take_values(), for the channels from `first` that the frame kernel takes at once.
   void take(std::uint32_t first) const {
     const std::uint32_t lanes = std::min(kernel().width, end_ - first);
     const FrameColumn values = column(first);
-    Pending pending[kLanes];
     kernels::Rounding rounding;
+    std::int32_t residues[kLanes];
     for (std::uint32_t lane = 0; lane == 0 || lane < kernel().width; ++lane) {
       detail::FrameScale scale{};
       if (lane < lanes) {
+        make_way_for(first + lane, values.beside(lane));
         scale = detail::FrameScale::of(memory().surveys[first + lane], values.count);
-        pending[lane] = {make_way_for(first + lane), scale.residue};
       }
       rounding.bases[lane] = scale.base;
       rounding.shifts[lane] = scale.shift;
       rounding.peak_bits[lane] = scale.peak_bits;
+      residues[lane] = scale.residue;
     }
     kernel().deviate(values.values, values.chunks(), rounding);
     for (std::uint32_t lane = 0; lane < lanes; ++lane) values.beside(lane).pad();
     kernels::FrameSums sums;
     kernel().sum_powers(values.values, values.chunks(), rounding, sums);
-    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-      add(first + lane, values.beside(lane),
-          {rounding.bases[lane], rounding.shifts[lane], rounding.peak_bits[lane], pending[lane].residue},
-          pending[lane].mean, sums, lane);
+    for (std::uint32_t lane = 0, index = first; lane < lanes; ++lane, ++index) {
+      MomentChannel& channel = moments_.workspace_.channels[index];
+      const detail::FrameScale scale = {rounding.bases[lane], rounding.shifts[lane], rounding.peak_bits[lane],
+                                        residues[lane]};
+      detail::BatchSums batch;
+      keep(index, describe_deviations(values.beside(lane), scale, sums, lane, moments_.workspace_.extents[index],
+                                      channel, batch));
+      add_batch(channel, batch, moments_.timeline_.weight, moments_.dither_);
+      // An origin within the reach of the deviations costs no precision.
+      if (__builtin_fabsf(channel.offset) * channel.scale > 1) settle_origin(channel);
     }
   }
 
-  // Returns the batch's mean, less the origin.
-  [[gnu::noinline]] float make_way_for(std::uint32_t index) const {
+  // What must be done while the plane still holds the values. Out of line, to keep its frame apart from the others.
+  [[gnu::noinline]] void make_way_for(std::uint32_t index, const FrameColumn& values) const {
     MomentChannel& channel = moments_.workspace_.channels[index];
-    const FrameColumn values = column(index);
-    const std::uint32_t weight = moments_.timeline_.weight;
     // A whole number for an origin comes off in integers.
     const std::int32_t level = detail::nearest(clamped(origin(index), INT16_MIN, INT16_MAX));
     detail::move_origin(channel, static_cast<float>(level));
-    kernels::Survey floats;
-    const float mean = describe_values(memory().surveys[index], values.count, level, floats);
-    const detail::Move move = make_way(channel, floats, 0, weight);
-    const kernels::Terms term = moments_.terms();
-    term.factor[index] = move.factor;
-    term.shift[index] = move.shift;
-    term.present[index] = static_cast<float>(values.count);
+    detail::Extent& extent = moments_.workspace_.extents[index];
+    extent = extent_of(memory().surveys[index], values.count, level);
+    moments_.make_way_for(index, extent);
 
     detail::BatchEnds ends;
     float* const latest = ends.last + std::min(values.count, kFarLag) - 1;
@@ -208,19 +202,7 @@ class MomentFrames {
       ends.first[from_end] = static_cast<float>(early - level);
       *(latest - from_end) = static_cast<float>(late - level);
     });
-    join(channel, ends, values.count, weight);
-    return mean;
-  }
-
-  [[gnu::noinline]] void add(std::uint32_t index, const FrameColumn& values, const detail::FrameScale& scale,
-                             float mean, const kernels::FrameSums& sums, std::uint32_t lane) const {
-    MomentChannel& channel = moments_.workspace_.channels[index];
-    kernels::Survey floats;
-    floats.present[0] = values.count;
-    keep(index, describe_deviations(values, scale, sums, lane, mean, channel, floats));
-    add_batch(channel, floats, 0, moments_.timeline_.weight, moments_.dither_);
-    // An origin within the reach of the deviations costs no precision.
-    if (__builtin_fabsf(channel.offset) * channel.scale > 1) settle_origin(channel);
+    join(channel, ends, values.count, moments_.timeline_.weight);
   }
 
   MomentAccumulator& moments_;

@@ -8,7 +8,8 @@ namespace bitflock::detail {
 // hands it, so a program that pushes no frames links none of them.
 struct FrameSteps {
   // These three are for the channels at the cursor. The first two return true if integers have done the work of
-  // screen_values(), or of condition_values() and take_values(). If not, they have laid the channels out as floats.
+  // survey_values() and screen_values(), or of condition_values() and take_values(). If not, they have laid the
+  // channels out as floats.
   bool (*screen)(MomentAccumulator& moments, Budget& budget);
   bool (*take)(MomentAccumulator& moments, Budget& budget);
   // After take_values(): puts the deviations that it left among those of the other channels.

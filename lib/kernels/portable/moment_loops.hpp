@@ -272,31 +272,32 @@ template <std::uint32_t width>
 void fold(const FoldJob& shared) {
   const FoldJob job = shared;  // A copy cannot alias the rows.
   const Terms& terms = job.terms;
-  const float factor = terms.factor[job.row], shift = terms.shift[job.row], present = terms.present[job.row];
+  const float factor = terms.factor[job.row], shift = terms.shift[job.row];
   const float weight = static_cast<float>(job.weight), dither = job.dither * 0x1p-24F;
+  const auto left_of = [&](std::uint32_t j) { return width == 1 ? 1 : static_cast<std::int32_t>(job.row - j); };
+  const auto complete = broadcast<width>(job.presence_differences == nullptr ? job.samples * job.weight : 0);
   Floats<width> moved = {};
   std::uint32_t overlap = 0;
-  const Ints<width> complete = broadcast<width>(static_cast<std::int32_t>(job.samples));
   for (std::uint32_t j = 0; j < job.row; j += width) {
-    const auto left = width == 1 ? 1 : static_cast<std::int32_t>(job.row - j);
-    const Floats<width> old = load<width>(job.products + j);
+    const Floats<width> old = load<width>(job.products + j), batch = load<width>(job.batch_products + j);
     const Floats<width> scaled = times_power_of_two(times_power_of_two(old, load<width>(terms.factor + j)), factor);
-    // Most pairs have the same overlap, and without a floating-point unit a test is cheaper than the product.
+    // Most pairs have the same overlap, and without a floating-point unit a test is cheaper than a product.
     if (target::kFpu || j == 0 || job.overlaps[j] != overlap) moved = load_counts<width>(job.overlaps + j) * shift;
     overlap = job.overlaps[j];
-    const Floats<width> batch = load<width>(job.batch_products + j);
     const Floats<width> added =
         moved * load<width>(terms.shift + j) + (target::kFpu || job.weight != 1 ? batch * weight : batch);
     const auto binade = __builtin_bit_cast(Floats<width>, bits_of<width>(scaled) & kExponentBits);
-    store(job.products + j,
-          keep_first<width>(scaled + (added + times_power_of_two(broadcast<width>(dither), binade)), left, old));
+    const Floats<width> sum = scaled + (added + times_power_of_two(broadcast<width>(dither), binade));
+    store(job.products + j, keep_first<width>(sum, left_of(j), old));
+    store(job.overlaps + j, load<width>(job.overlaps + j) + keep_first<width>(complete, left_of(j)));
+  }
+  if (job.presence_differences == nullptr) return;
 
-    const Ints<width> both =
-        job.presence_differences == nullptr
-            ? complete
-            : convert<std::int32_t, width>(keep_first<width>(
-                  coincidences<width>(present, terms.present + j, job.presence_differences + j), left));
-    const auto samples = convert<std::uint32_t, width>(keep_first<width>(both, left));
+  const float present = terms.present[job.row];
+  for (std::uint32_t j = 0; j < job.row; j += width) {
+    const Floats<width> both = coincidences<width>(present, terms.present + j, job.presence_differences + j);
+    const auto samples =
+        convert<std::uint32_t, width>(convert<std::int32_t, width>(keep_first<width>(both, left_of(j))));
     store(job.overlaps + j, load<width>(job.overlaps + j) + samples * job.weight);
   }
 }

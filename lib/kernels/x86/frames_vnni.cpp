@@ -18,9 +18,19 @@ struct Vnni : PackedPairs<16> {
   }
 };
 
+// With sums of any other type than the instruction's own, GCC copies each from register to register.
+struct VnniProducts {
+  using Sum = Ints<16>;
+  BITFLOCK_INLINE static Sum add(Sum sum, Words<16> a, Words<16> b) {
+    return as_signed<16>(Vnni::dot(__builtin_bit_cast(Words<16>, sum), a, b));
+  }
+  BITFLOCK_INLINE static Words<16> total(Sum sum) { return __builtin_bit_cast(Words<16>, sum); }
+};
+
 }  // namespace
 
-const FrameKernel kVnniFrames = frame_kernel_of<Vnni>("AVX-512 VNNI", frame_products<ProductBlock<Vnni, 8, 3>>);
+const FrameKernel kVnniFrames =
+    frame_kernel_of<Vnni>("AVX-512 VNNI", frame_products<ProductBlock<Vnni, 8, 3, VnniProducts>>);
 
 }  // namespace bitflock::kernels
 

@@ -2,11 +2,17 @@
 
 #include "bitflock/detector.hpp"
 
+#include <type_traits>
+
 namespace {
 
-constexpr bitflock::Config kConfig{32, 2, bitflock::Input::INPUT, bitflock::Method::METHOD};
+constexpr bitflock::Config kConfig = [] {
+  bitflock::Config config{32, 2, bitflock::Input::INPUT, bitflock::Method::METHOD};
+  config.frames = FRAMES;
+  return config;
+}();
 bitflock::Storage<kConfig> storage;
-std::uint8_t sample[bitflock::sample_bytes(kConfig.channels)];
+std::conditional_t<kConfig.frames, std::int16_t, std::uint8_t> sample[kConfig.channels];
 
 }  // namespace
 

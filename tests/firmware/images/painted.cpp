@@ -5,6 +5,7 @@
 
 #include "bitflock/snapshot.hpp"
 #include "planted.hpp"
+#include "support/frames.hpp"
 
 namespace {
 
@@ -76,10 +77,26 @@ void detect(const Config& config) {
   save_and_merge(stream.detector.moments());
 }
 
+// A wild value sends a channel of frames down the longest route.
+void detect_frames(Input input) {
+  constexpr std::uint32_t kChannels = 12, kFrames = 600;
+  static std::int16_t frames[kChannels * kFrames];
+  Random random;
+  test::draw_two_signals(random, kChannels, frames, kFrames);
+  frames[kChannels * 400] = INT16_MIN;
+  stream.start(test::frame_config(kChannels, input));
+  paint_and_run([] { return stream.detector.push(frames, kFrames); });
+  paint_and_run([] { return stream.detector.solve(); });
+  test::require_two_coins(stream.detector);
+  save_and_merge(stream.detector.counts());
+  save_and_merge(stream.detector.moments());
+}
+
 }  // namespace
 
 int main() {
   for (const Input input : {Input::binary, Input::real}) {
+    detect_frames(input);
     for (const Method method : {Method::spectral, Method::sdp}) {
       for (const Model model : {Model::general, Model::ising}) {
         Config config{24, 2, input, method, model};

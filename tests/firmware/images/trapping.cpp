@@ -8,6 +8,7 @@
 #include "bitflock/snapshot.hpp"
 #include "planted.hpp"
 #include "registers.hpp"
+#include "support/frames.hpp"
 
 namespace {
 
@@ -66,6 +67,26 @@ void detect(const Config& config, std::uint32_t shift) {
   test::require_two_coins(stream.detector);
 }
 
+// Frames are only as aligned as an int16 must be.
+void detect_frames(const Config& config, std::uint32_t shift) {
+  constexpr std::uint32_t kMostChannels = 64, kFrames = 500;
+  alignas(4) static std::int16_t memory[kMostChannels * kFrames + 1], frame_ring[kMostChannels * (kQueued + 1) + 1];
+  const std::uint32_t channels = config.channels;
+  std::int16_t* const frames = memory + shift % 2;
+  Random random;
+  test::draw_two_signals(random, channels, frames, kFrames);
+  stream.start(config);
+  SampleQueue queue;
+  require(queue.init_frames(channels, frame_ring + shift / 2, SampleQueue::frame_bytes_needed(channels, kQueued)));
+  require(queue.push(frames) && queue.push(frames + channels, kQueued - 1) == kQueued - 1, "room in the queue");
+  require(stream.detector.drain(queue));
+  require(stream.detector.push(frames + kQueued * channels));
+  require(stream.detector.push(frames + (kQueued + 1) * channels, kFrames - kQueued - 1));
+  save_and_load(stream.detector.counts(), {});
+  require(stream.detector.solve());
+  test::require_two_coins(stream.detector);
+}
+
 }  // namespace
 
 int main() {
@@ -77,7 +98,10 @@ int main() {
   for (const std::uint32_t channels : {13U, 24U, 32U, 41U, 64U}) {
     for (std::uint32_t shift = 0; shift < 4; ++shift) {
       const Method method = shift % 2 == 0 ? Method::spectral : Method::sdp;
-      for (const Input input : {Input::binary, Input::real}) detect({channels, 2, input, method}, shift);
+      for (const Input input : {Input::binary, Input::real}) {
+        detect({channels, 2, input, method}, shift);
+        detect_frames(test::frame_config(channels, input), shift);
+      }
     }
   }
   return 0;

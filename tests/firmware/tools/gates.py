@@ -12,6 +12,15 @@ from measure import run_on_cortex_m
 
 HEAP_OR_EXCEPTIONS = re.compile(r"_?(malloc|calloc|realloc|free|sbrk)(_r)?|_Z(nw|na|dl|da).*|__cxa_.*|_Unwind_.*")
 DOUBLE_HELPER = re.compile(r"__aeabi_(c?d[a-z2]+|[a-z]+2d)|__[a-z]+df[a-z]*\d?")
+# What each image must not link, because its configuration does not use it.
+FRAME_VALUES, FRAME_BITS = ".*(MomentFrames|FrameScale|k[A-Z][a-z]+Frames).*", ".*Levels.*convert.*"
+LEFT_OUT = {
+    "spectral": f"{FRAME_VALUES}|{FRAME_BITS}",
+    "real": f"{FRAME_VALUES}|{FRAME_BITS}",
+    "c": f"{FRAME_VALUES}|{FRAME_BITS}",
+    "frames": FRAME_BITS,
+    "frame_bits": f"{FRAME_VALUES}|.*MomentAccumulator.*",
+}
 
 
 def linked(image: Image, pattern: re.Pattern[str]) -> list[str]:
@@ -80,6 +89,9 @@ def main() -> None:
     problems = mutable_globals(args.library) + linked(whole, HEAP_OR_EXCEPTIONS)
     for image in [painted, *images.values()]:
         problems += linked(image, HEAP_OR_EXCEPTIONS) + double_precision(image)
+
+    for name, pattern in LEFT_OUT.items():
+        problems += linked(images[name], re.compile(pattern))
 
     graph = CallGraph(whole, args.objects)
     chains = sorted(map(graph.deepest, graph.compiled), reverse=True)
