@@ -160,10 +160,10 @@ class MomentAccumulator final : public Accumulator {
   // These two return whether they have changed any of the channel's values.
   bool screen_channel(std::uint32_t index, Budget& budget);
   bool condition(std::uint32_t index, Budget& budget);
-  // These four are for the channels from `first` that a kernel takes at once. The survey comes first.
-  void survey_values(std::uint32_t first);
-  void screen_values(std::uint32_t first, Budget& budget);
-  void condition_values(std::uint32_t first, Budget& budget);
+  // These four are for the channels from `first` that a kernel takes at once. The middle two return likewise.
+  void survey_values(std::uint32_t first, Budget& budget);
+  bool screen_values(std::uint32_t first, Budget& budget);
+  bool condition_values(std::uint32_t first, Budget& budget);
   void take_values(std::uint32_t first);
   void take_bits(std::uint32_t first);
   void count_differences(std::uint32_t kind, std::uint32_t first, std::uint32_t end);

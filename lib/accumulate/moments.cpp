@@ -244,15 +244,23 @@ bool MomentAccumulator::flush(Budget& budget) {
     BITFLOCK_PAUSE();
     if (frame_steps_ != nullptr && frame_steps_->screen(*this, budget)) continue;
     BITFLOCK_PAUSE();
-    survey_values(cursor_);
-    BITFLOCK_SPEND(kernel_->width * (100 + 24 * pending_));
-    screen_values(cursor_, budget);
+    survey_values(cursor_, budget);
+    BITFLOCK_PAUSE();
+    // Frames are laid out and surveyed anew for the second pass.
+    if (screen_values(cursor_, budget) && frame_steps_ == nullptr) survey_values(cursor_, budget);
   }
   for (cursor_ = 0; !bits_ && cursor_ < channels; cursor_ += kernel_->width) {
     BITFLOCK_PAUSE();
-    if (frame_steps_ != nullptr && frame_steps_->take(*this, budget)) continue;
-    BITFLOCK_PAUSE();
-    condition_values(cursor_, budget);
+    if (frame_steps_ != nullptr) {
+      if (frame_steps_->take(*this, budget)) continue;
+      BITFLOCK_PAUSE();
+      survey_values(cursor_, budget);
+      BITFLOCK_PAUSE();
+    }
+    if (condition_values(cursor_, budget)) {
+      BITFLOCK_PAUSE();
+      survey_values(cursor_, budget);
+    }
     BITFLOCK_PAUSE();
     take_values(cursor_);
     BITFLOCK_SPEND(kernel_->width * (kChannelCost + 40 * pending_));

@@ -83,7 +83,8 @@ bool MomentAccumulator::condition(std::uint32_t index, Budget& budget) {
 }
 
 // Out of line, so that its frame is not on the stack while channels are conditioned.
-[[gnu::noinline]] void MomentAccumulator::survey_values(std::uint32_t first) {
+[[gnu::noinline]] void MomentAccumulator::survey_values(std::uint32_t first, Budget& budget) {
+  budget.spend(kernel_->width * (100 + 32 * pending_));
   kernels::Survey survey;
   kernel_->survey(workspace_.values.channel(first), pending_, gaps_, survey);
   for (std::uint32_t lane = 0; lane < lanes_from(first); ++lane) {
@@ -92,16 +93,16 @@ bool MomentAccumulator::condition(std::uint32_t index, Budget& budget) {
   }
 }
 
-void MomentAccumulator::screen_values(std::uint32_t first, Budget& budget) {
+bool MomentAccumulator::screen_values(std::uint32_t first, Budget& budget) {
   bool changed = false;
   for (std::uint32_t lane = 0; lane < lanes_from(first); ++lane) changed |= screen_channel(first + lane, budget);
-  if (changed) survey_values(first);
+  return changed;
 }
 
-void MomentAccumulator::condition_values(std::uint32_t first, Budget& budget) {
+bool MomentAccumulator::condition_values(std::uint32_t first, Budget& budget) {
   bool changed = false;
   for (std::uint32_t lane = 0; lane < lanes_from(first); ++lane) changed |= condition(first + lane, budget);
-  if (changed) survey_values(first);
+  return changed;
 }
 
 std::uint64_t MomentAccumulator::wild_values() const {

@@ -32,9 +32,7 @@ class MomentFrames {
   static bool take(MomentAccumulator& moments, Budget& budget) {
     const MomentFrames frames(moments);
     if (moments.settings_.detrend != 0 || frames.lack_values(budget) || frames.hold_wild_value(budget)) {
-      frames.lay_out(budget);
-      moments.survey_values(frames.first_);
-      return false;
+      return frames.lay_out(budget);
     }
     for (std::uint32_t first = frames.first_; first < frames.end_; first += frames.kernel().width) frames.take(first);
     frames.spend(budget, kChannelCost, kTakeCost);
@@ -138,7 +136,7 @@ class MomentFrames {
     return false;
   }
 
-  // Writes the channels as MomentKernel::stage() would. Returns false, for the sake of screen().
+  // Writes the channels as MomentKernel::stage() would. Returns false, which the steps pass on.
   bool lay_out(Budget& budget) const {
     for (std::uint32_t index = first_; index < end_; ++index) {
       const FrameColumn values = column(index);
@@ -153,7 +151,7 @@ class MomentFrames {
   }
 
   // The counterpart of take_values(), for the channels from `first` that the frame kernel takes at once.
-  void take(std::uint32_t first) const {
+  [[gnu::always_inline]] void take(std::uint32_t first) const {
     const std::uint32_t lanes = std::min(kernel().width, end_ - first);
     const FrameColumn values = column(first);
     kernels::Rounding rounding;

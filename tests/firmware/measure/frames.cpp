@@ -46,13 +46,15 @@ void measure_pushes(const char* name, const Config& config, std::uint32_t rounds
 // Of a flush whose batch takes every route: a wild value is screened, and it leaves a gap.
 std::uint64_t longest_slice(const Config& config) {
   require(detector.init(config, memory, sizeof memory));
-  push_all(kHalfBuffer);
+  take_in(2, kHalfBuffer);
   MomentAccumulator& moments = *detector.moments();
   std::uint64_t longest = 0;
   for (const bool wild : {false, true}) {
-    require(detector.solve());
+    const std::int16_t reading = frames[kChannels + 3];
     if (wild) frames[kChannels + 3] = INT16_MIN;
+    require(moments.room() == moments.settings().batch, "a whole batch");
     require(detector.push(frames, moments.room()));
+    frames[kChannels + 3] = reading;
     for (bool done = false; !done;) {
       Budget budget(kSlice);
       longest = std::max(longest, test::count_instructions([&] { done = moments.flush(budget); }));
@@ -93,6 +95,6 @@ int main() {
   measure_queue();
 
   test::draw_two_signals(random, kChannels, frames, kFrames);
-  test::report("longest_step_frames_p32", longest_slice(values));
+  test::report("longest_step_frames_p32", std::max(longest_slice(values), longest_slice(detrended)));
   return 0;
 }
