@@ -20,7 +20,8 @@ constexpr std::uint32_t bit_of(Method method) { return 8U << static_cast<std::ui
 
 constexpr bitflock_stage model_stage(Method method) { return {bit_of(method), {{}, {}, detail::model_split(method)}}; }
 
-std::uint32_t needed_stages(const Config& config) {
+// Out of line, to spare the frame of bitflock_init().
+[[gnu::noinline]] std::uint32_t needed_stages(const Config& config) {
   const std::uint32_t split = config.model != Model::general ? bit_of(config.method)
                               : config.method == Method::sdp ? kGeneralSdpBit
                                                              : 0;

@@ -17,16 +17,19 @@ constexpr std::uint32_t kOldAge = 1U << 31;
 constexpr std::uint32_t kAgeOverMemory = 4;
 // A block pulls the level as if its mean were at most this many spreads away. Normal noise hardly ever is,
 // and a glitch that hits every channel would otherwise tilt all their bits together for long.
-constexpr std::int32_t kMostSpreads = 4;
+constexpr std::uint32_t kMostSpreads = 4;
 // It may always pull this far, or a channel that has been still could never move its level again.
-constexpr std::int32_t kLeastPull = kOne / 16;
+constexpr std::uint32_t kLeastPull = kOne / 16;
 // The spread averages over 2^this blocks. After a lasting change it grows by 3/4 with each, until the level follows.
 constexpr std::uint32_t kSpreadSlowness = 2;
 
 // A quiet channel gives one value again and again. Against a sharp threshold, all those bits would flip whenever the
-// level wandered across that value. So each threshold is raised at random by up to half a step, which makes the rate of
-// ones follow the level smoothly. A constant channel still gives only zeros, and one of two even values is exact.
-constexpr std::uint32_t kDitherShift = 32 - (Levels::kFractionBits - 1);
+// level wandered across that value. So the threshold is drawn at random from a band one step wide, around the level,
+// which keeps the rate of ones near a half wherever the level lies between two steps.
+constexpr std::uint32_t kDitherShift = 32 - Levels::kFractionBits;
+// That would turn a stuck channel into noise. So the band reaches at most this many spreads below the level, which is
+// no limit for noise above a quarter of a step.
+constexpr std::int32_t kDitherSpreads = 16;
 // Takes one channel's dither to the next one's. It is 2^32 over the golden ratio, which spreads any seed well.
 constexpr std::uint32_t kDitherFactor = 0x9E3779B9;
 
@@ -48,7 +51,7 @@ BITFLOCK_INLINE std::uint32_t compare(const std::int16_t* const (&rows)[count], 
   BITFLOCK_UNROLL
   for (std::uint32_t index = 0; index < width; ++index) {
     dither *= factor;
-    const std::int32_t threshold = channels[index].level + static_cast<std::int32_t>(dither >> kDitherShift);
+    const std::int32_t threshold = channels[index].band + static_cast<std::int32_t>(dither >> kDitherShift);
     std::int32_t sum = channels[index].sum;
     BITFLOCK_UNROLL
     for (std::uint32_t frame = 0; frame < count; ++frame) {
@@ -95,24 +98,29 @@ template <std::uint32_t count>
   }
 }
 
-// Moves the level by 2^-slowness of the way to the block's mean, which is its sum times `per_frame`.
-void end_block(Channel& channel, std::int32_t per_frame, std::uint32_t slowness) {
+// Moves the level by 2^-slowness of the way to the block's mean, which is its sum times `per_frame`. The block may pull
+// as far as `least_pull` whatever the spread.
+void end_block(Channel& channel, std::int32_t per_frame, std::uint32_t slowness, std::uint32_t least_pull) {
   const std::int32_t gap = channel.sum * per_frame - channel.level;
-  // No gap reaches 2^30, so a larger spread sets no limit anyway.
-  const std::int32_t limit = kMostSpreads * std::min(channel.spread, (1 << 30) / kMostSpreads) + kLeastPull;
-  const std::int32_t distance = slowness != 0 ? std::min(std::abs(gap), limit) : std::abs(gap);
-  // Rounded up, so that the level of a stuck channel reaches its value.
-  const std::int32_t move = -(-distance >> slowness);
-  channel = {channel.level + (gap < 0 ? -move : move), 0,
-             channel.spread + ((distance - channel.spread) >> kSpreadSlowness)};
+  const std::uint32_t limit = std::max(kMostSpreads * static_cast<std::uint32_t>(channel.spread), least_pull);
+  const auto distance = static_cast<std::int32_t>(std::min(static_cast<std::uint32_t>(std::abs(gap)), limit));
+  // Rounded away from 0, so that the level of a stuck channel reaches its value.
+  const std::int32_t move = -distance >> slowness;
+  channel = Channel::of(channel.level + (gap < 0 ? move : -move), 0,
+                        channel.spread + ((distance - channel.spread) >> kSpreadSlowness));
 }
 
 }  // namespace
 
+Channel Channel::of(std::int32_t level, std::int32_t sum, std::int32_t spread) {
+  return {level - kDitherSpreads * std::min(spread, kOne / 2 / kDitherSpreads), sum, level, spread};
+}
+
 std::uint32_t Levels::room() const { return block_length(age) - frames_in_block(age); }
 
 void Levels::convert(const std::int16_t* frames, std::uint32_t count) {
-  for (std::uint32_t index = 0; age == 0 && index < size; ++index) channels[index] = {frames[index] * kOne, 0, 0};
+  for (std::uint32_t index = 0; age == 0 && index < size; ++index)
+    channels[index] = Channel::of(frames[index] * kOne, 0, 0);
   const std::uint32_t head = std::min(-age % kTogether, count), tail = (count - head) % kTogether;
   if (head != 0) convert_frames<1>(*this, frames, 0, head);
   if (head + tail != count) convert_frames<kTogether>(*this, frames, head, count - tail);
@@ -122,15 +130,18 @@ void Levels::convert(const std::int16_t* frames, std::uint32_t count) {
   age = age + count != 0 ? age + count : kOldAge;
   if (!ends_block) return;
   const std::uint32_t slowness = floor_log2(std::min(age / kAgeOverMemory, memory) / kBlock);
-  std::for_each(channels, channels + size, [=](Channel& channel) { end_block(channel, per_frame, slowness); });
+  // A level that is only its last block's mean forgets a glitch by itself.
+  const std::uint32_t least_pull = slowness != 0 ? kLeastPull : UINT32_MAX;
+  std::for_each(channels, channels + size,
+                [=](Channel& channel) { end_block(channel, per_frame, slowness, least_pull); });
 }
 
-bool Levels::plausible(const Channel& channel, std::uint32_t age) {
-  const auto is_sum_of = [](std::int32_t sum, std::int32_t values) {
-    return sum >= INT16_MIN * values && sum <= INT16_MAX * values;
+bool Levels::plausible(std::int32_t level, std::int32_t sum, std::int32_t spread, std::uint32_t age) {
+  const auto is_sum_of = [](std::int32_t total, std::int32_t values) {
+    return total >= INT16_MIN * values && total <= INT16_MAX * values;
   };
-  return is_sum_of(channel.level, kOne) && is_sum_of(channel.sum, static_cast<std::int32_t>(frames_in_block(age))) &&
-         channel.spread >= 0 && channel.spread <= UINT16_MAX * kOne;
+  return is_sum_of(level, kOne) && is_sum_of(sum, static_cast<std::int32_t>(frames_in_block(age))) && spread >= 0 &&
+         spread <= UINT16_MAX * kOne;
 }
 
 }  // namespace bitflock::detail

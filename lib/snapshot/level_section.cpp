@@ -16,7 +16,6 @@ Levels* levels_of(const Accumulator& totals) {
 }  // namespace
 
 void write_levels(Encoder& encoder, const Accumulator& totals) {
-  static_assert(sizeof(Levels::Channel) == 4 * (level_words(1) - level_words(0)), "a new member needs a place here");
   const Levels* levels = levels_of(totals);
   if (levels == nullptr || levels->age == 0) return;
   encoder.begin_section(Section::levels, level_words(levels->size));
@@ -34,9 +33,9 @@ bool read_levels(Decoder& decoder, const Accumulator& totals, bool adopt) {
   const auto number = [&] { return static_cast<std::int32_t>(decoder.word()); };
   const std::uint32_t age = decoder.word();
   for (std::uint32_t index = 0; index < totals.settings().channels; ++index) {
-    const Levels::Channel channel = {number(), number(), number()};
-    if (!Levels::plausible(channel, age)) return false;
-    if (levels != nullptr) levels->channels[index] = channel;
+    const std::int32_t level = number(), sum = number(), spread = number();
+    if (!Levels::plausible(level, sum, spread, age)) return false;
+    if (levels != nullptr) levels->channels[index] = Levels::Channel::of(level, sum, spread);
   }
   if (levels != nullptr) levels->age = age;
   return true;

@@ -51,7 +51,7 @@ typedef float bitflock_precise;
    BITFLOCK_DETAIL_PICK(512, 1536))
 
 #define BITFLOCK_DETAIL_BINARY_FRAMES_BYTES(n, k) \
-  (BITFLOCK_DETAIL_BINARY_BYTES(n, k) + 16 * (n) + BITFLOCK_DETAIL_PICK(64, 256))
+  (BITFLOCK_DETAIL_BINARY_BYTES(n, k) + 20 * (n) + BITFLOCK_DETAIL_PICK(64, 256))
 
 /* The moments, without their batch. */
 #define BITFLOCK_DETAIL_MOMENT_BYTES(n, k)                                                                        \

@@ -15,8 +15,11 @@ struct Levels {
   static constexpr std::uint32_t kFractionBits = 14;     // The most that leave a difference within 31 bits.
 
   struct Channel {
-    std::int32_t level;   // This and `spread` have kFractionBits.
-    std::int32_t sum;     // Of the values in the block so far.
+    static Channel of(std::int32_t level, std::int32_t sum, std::int32_t spread);
+
+    std::int32_t band;  // The lowest threshold, which follows from the others. All but `sum` have kFractionBits.
+    std::int32_t sum;   // Of the values in the block so far.
+    std::int32_t level;
     std::int32_t spread;  // How far a block's mean usually lies from the level.
   };
 
@@ -30,7 +33,7 @@ struct Levels {
   // Packs up to room() frames into `samples`.
   void convert(const std::int16_t* frames, std::uint32_t count);
   // Whether some stream of that age could have left a channel so.
-  static bool plausible(const Channel& channel, std::uint32_t age);
+  static bool plausible(std::int32_t level, std::int32_t sum, std::int32_t spread, std::uint32_t age);
 
   Channel* channels = nullptr;  // Unset while `age` is 0.
   std::uint8_t* samples = nullptr;

@@ -27,7 +27,8 @@ struct NeonProducts {
 
 struct Neon : PackedPairs<4> {
   BITFLOCK_INLINE static Pair dot(Pair sum, Pair a, Pair b) {
-    return sum + NeonProducts::total(NeonProducts::add({}, a, b));
+    const int32x4_t zero = vdupq_n_s32(0);
+    return sum + NeonProducts::total(NeonProducts::add({zero, zero}, a, b));
   }
 };
 

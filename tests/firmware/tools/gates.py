@@ -13,7 +13,7 @@ from measure import run_on_cortex_m
 HEAP_OR_EXCEPTIONS = re.compile(r"_?(malloc|calloc|realloc|free|sbrk)(_r)?|_Z(nw|na|dl|da).*|__cxa_.*|_Unwind_.*")
 DOUBLE_HELPER = re.compile(r"__aeabi_(c?d[a-z2]+|[a-z]+2d)|__[a-z]+df[a-z]*\d?")
 # What each image must not link, because its configuration does not use it.
-FRAME_VALUES, FRAME_BITS = ".*(MomentFrames|FrameScale|k[A-Z][a-z]+Frames).*", ".*Levels.*convert.*"
+FRAME_VALUES, FRAME_BITS = ".*(MomentFrames|FrameScale|k[A-Z][a-z]+Frames).*", ".*(Levels.*convert|convert_frames).*"
 LEFT_OUT = {
     "spectral": f"{FRAME_VALUES}|{FRAME_BITS}",
     "real": f"{FRAME_VALUES}|{FRAME_BITS}",
