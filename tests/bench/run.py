@@ -20,6 +20,7 @@ ROOT = HERE.parent.parent
 PAGE = ROOT / "docs" / "benchmarks.md"
 BEGIN, END = "<!-- table -->\n", "<!-- end of table -->\n"
 OUTRUN = "slower than another peer"  # The one reason for which a contender may be missing from the page.
+HELD = "Frames of int16, held to AVX2"
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 
 
@@ -69,6 +70,17 @@ def measure(program: Path, options: argparse.Namespace, environment: dict[str, s
         for name, timing in run_once(program, f"^({'|'.join(short)})$", options, environment).items():
             best[name] = min(best[name], timing, key=lambda candidate: candidate.item)
     return list(best.values())
+
+
+def has_avx512() -> bool:
+    return "avx512f" in Path("/proc/cpuinfo").read_text()
+
+
+def measure_held(program: Path, options: argparse.Namespace, environment: dict[str, str]) -> list[Timing]:
+    """Frames again, with OpenBLAS held to AVX2. The program sees that, and holds bitflock's kernels to it too."""
+    held = argparse.Namespace(**vars(options) | {"filter": f"^{HELD}/"})
+    timings = measure(program, held, environment | {"OPENBLAS_CORETYPE": "Haswell"})
+    return [t for t in timings if t.work == HELD and re.search(options.filter, f"{t.work}/{t.case}/{t.contender}")]
 
 
 def figure(value: float) -> str:
@@ -154,6 +166,8 @@ def main() -> None:
     if options.gset:
         environment["BITFLOCK_GSET"] = str(options.gset)
     timings = [timing for program in programs for timing in measure(program, options, environment)]
+    if "accumulate" in (options.programs or known) and has_avx512():
+        timings += measure_held(build / "tests" / "bench" / "bench_accumulate", options, environment)
     text = f"{machine(build)}\n{tables(timings)}"
     print(text)
     if options.write:

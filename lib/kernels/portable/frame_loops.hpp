@@ -6,8 +6,8 @@
 
 // The loops of every frame kernel. Each lane works on one channel, and holds a pair of its values.
 //
-// They are written for a `Set` of instructions. That has what PackedPairs has, and
-//   dot(sum, a, b)   adds both products of two pairs to a sum, modulo 2^32.
+// They are written for a `Set` of instructions. That has what PackedPairs has, and dot(sum, a, b), which adds both
+// products of two pairs to a sum, modulo 2^32.
 
 namespace bitflock::kernels {
 namespace {
@@ -18,7 +18,6 @@ struct PackedPairs {
   static constexpr std::uint32_t kWidth = lanes;
   using Int = Ints<lanes>;
   using Pair = Words<lanes>;
-  // Left to itself, `typedef` would drop the attributes of a dependent vector type.
   typedef std::uint32_t Stored __attribute__((vector_size(4 * lanes), aligned(4), may_alias));
 
   BITFLOCK_INLINE static Pair load_pair(const std::int16_t* at) {
