@@ -27,6 +27,8 @@ struct StreamSettings {
   std::uint32_t detrend = 0;    // Subtracts a moving mean of about this many samples; 0 for none. Moments only.
   std::uint32_t batch = 0;      // Samples buffered between updates, rounded up to 32s; 0 picks what is fast here.
   bool keep_wild = false;       // Takes every real value as it comes, and sets none aside as wild. Moments only.
+  bool frames = false;          // Samples arrive as int16 frames. Counts need a Detector to turn them into bits.
+  bool health = false;          // Its snapshots have room for what a Detector knows of the channels' health.
 };
 
 enum class Variation : std::uint8_t { absent, constant, varying };

@@ -63,6 +63,10 @@ const char* bitflock_describe_status(bitflock_status status);
 #define BITFLOCK_BINARY_BYTES(channels, groups) BITFLOCK_DETAIL_BINARY_BYTES((uint64_t)(channels), (groups))
 #define BITFLOCK_REAL_BYTES(channels, groups) BITFLOCK_DETAIL_REAL_BYTES((uint64_t)(channels), (groups))
 #define BITFLOCK_GRAPH_BYTES(nodes, groups) BITFLOCK_DETAIL_GRAPH_BYTES((uint64_t)(nodes), (groups))
+/* The first two with `frames` set: */
+#define BITFLOCK_BINARY_FRAMES_BYTES(channels, groups) \
+  BITFLOCK_DETAIL_BINARY_FRAMES_BYTES((uint64_t)(channels), (groups))
+#define BITFLOCK_REAL_FRAMES_BYTES(channels, groups) BITFLOCK_DETAIL_REAL_FRAMES_BYTES((uint64_t)(channels), (groups))
 /* Add this for `health`: */
 #define BITFLOCK_HEALTH_BYTES(channels, groups) BITFLOCK_DETAIL_HEALTH_BYTES((uint64_t)(channels), (groups))
 /* Add this for the SDP method, or use it alone for a bitflock_sdp: */
@@ -71,9 +75,13 @@ const char* bitflock_describe_status(bitflock_status status);
 
 /* These are exact. */
 #define BITFLOCK_QUEUE_BYTES(channels, capacity) (BITFLOCK_SAMPLE_BYTES(channels) * ((size_t)(capacity) + 1))
-#define BITFLOCK_COUNTS_SNAPSHOT_BYTES(channels) BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 192, 36, 4)
+#define BITFLOCK_FRAME_QUEUE_BYTES(channels, capacity) (2 * (size_t)(channels) * ((size_t)(capacity) + 1))
+#define BITFLOCK_COUNTS_SNAPSHOT_BYTES(channels) BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 200, 36, 4)
+#define BITFLOCK_BINARY_FRAMES_SNAPSHOT_BYTES(channels) BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 212, 48, 4)
 #define BITFLOCK_MOMENTS_SNAPSHOT_BYTES(channels, detrend) \
-  BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 200, (detrend) ? 144 : 132, 8)
+  BITFLOCK_DETAIL_SNAPSHOT_BYTES((uint64_t)(channels), 208, (detrend) ? 144 : 132, 8)
+/* Add this to those three for `health`. The sum may be one BITFLOCK_SNAPSHOT_UNIT too large. */
+#define BITFLOCK_HEALTH_SNAPSHOT_BYTES(channels) BITFLOCK_DETAIL_ROUND_UP(28 + 56 * (uint64_t)(channels), 32)
 #define BITFLOCK_SNAPSHOT_UNIT 32
 /* A slot of flash. Up to a write unit of 32, it takes BITFLOCK_SNAPSHOT_UNIT more than its snapshot. */
 #define BITFLOCK_FLASH_SLOT_BYTES(snapshot_bytes, write_unit) \
@@ -97,10 +105,14 @@ typedef struct bitflock_queue {
   void* opaque[8];
 } bitflock_queue;
 
+/* A queue carries either packed bits or int16 frames. The buffer for frames must start at an even address. */
 bitflock_status bitflock_queue_init(bitflock_queue* queue, uint32_t channels, void* buffer, size_t bytes);
-/* For the one producer, which may be an interrupt. Samples that do not fit are dropped, and counted. */
+bitflock_status bitflock_queue_init_frames(bitflock_queue* queue, uint32_t channels, void* buffer, size_t bytes);
+/* For the one producer, which may be an interrupt. Samples that do not fit, or are of the other kind, are dropped, and
+ * counted. */
 bool bitflock_queue_push(bitflock_queue* queue, const uint8_t* sample);
 uint32_t bitflock_queue_push_many(bitflock_queue* queue, const uint8_t* samples, uint32_t count);
+uint32_t bitflock_queue_push_frames(bitflock_queue* queue, const int16_t* frames, uint32_t count);
 uint32_t bitflock_queue_size(const bitflock_queue* queue);
 uint32_t bitflock_queue_dropped(const bitflock_queue* queue);
 
@@ -157,6 +169,7 @@ typedef struct bitflock_config {
   float confidence;
   uint32_t seed;
   bool keep_wild;
+  bool frames;
   bool health;
   uint16_t pace;
 } bitflock_config;
@@ -214,8 +227,9 @@ uint64_t bitflock_bytes_needed(const bitflock_config* config);
 /* The optional parts of a detector. A program links only those that it names. */
 typedef struct bitflock_stage bitflock_stage;
 extern const bitflock_stage bitflock_binary_input, bitflock_real_input, bitflock_graph_input;
-extern const bitflock_stage bitflock_polarity;    /* For ignore_polarity. */
-extern const bitflock_stage bitflock_health;      /* For health. */
+extern const bitflock_stage bitflock_binary_frames, bitflock_real_frames; /* In place of those, for `frames`. */
+extern const bitflock_stage bitflock_polarity;                            /* For ignore_polarity. */
+extern const bitflock_stage bitflock_health;                              /* For health. */
 extern const bitflock_stage bitflock_general_sdp; /* For the SDP method under the general model. */
 extern const bitflock_stage bitflock_model_spectral, bitflock_model_sdp, bitflock_model_exact; /* For a named model. */
 extern const bitflock_stage* const bitflock_all_stages[];
@@ -228,6 +242,9 @@ bitflock_status bitflock_init(bitflock_detector* detector, const bitflock_config
 bitflock_status bitflock_push(bitflock_detector* detector, const uint8_t* samples, size_t count,
                               const uint8_t* present);
 bitflock_status bitflock_push_values(bitflock_detector* detector, const float* samples, size_t count,
+                                     const uint8_t* present);
+/* Interleaved frames, for a detector with `frames` set, which takes nothing else. */
+bitflock_status bitflock_push_frames(bitflock_detector* detector, const int16_t* frames, size_t count,
                                      const uint8_t* present);
 bitflock_status bitflock_drain(bitflock_detector* detector, bitflock_queue* queue);
 bitflock_status bitflock_set_graph(bitflock_detector* detector, const bitflock_matrix* graph);

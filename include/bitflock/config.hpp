@@ -49,9 +49,16 @@ struct Config {
   float confidence = 0.99F;  // Of `settled`; from 0.5 to 0.999999.
   std::uint32_t seed = 1;
   bool keep_wild = false;  // See StreamSettings.
+  // Samples arrive as interleaved int16 frames, and in no other form. Input::real keeps their values. Input::binary
+  // turns each into a bit against its channel's running level, which averages over `detrend` frames if that is set.
+  bool frames = false;
   // Watches each channel of a stream for faults, and lets channels be switched off. It takes 72 bytes a channel.
   bool health = false;
   std::uint16_t pace = 0;  // The fewest samples between two results of poll(); 0 picks what the target can afford.
 };
+
+namespace detail {
+constexpr bool has_levels(const Config& config) { return config.frames && config.input == Input::binary; }
+}  // namespace detail
 
 }  // namespace bitflock

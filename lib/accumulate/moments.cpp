@@ -3,11 +3,11 @@
 #include "bitflock/moments.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "accumulate/batch.hpp"
 #include "accumulate/history.hpp"
 #include "accumulate/moment_channel.hpp"
+#include "accumulate/moments_frames.hpp"
 #include "bitflock/random.hpp"
 #include "support/resumable.hpp"
 #include "support/scalar.hpp"
@@ -15,6 +15,7 @@
 namespace bitflock {
 
 using detail::kLanes;
+using detail::kNoOrigin;
 using detail::kTileRows;
 using detail::kTotal;
 using detail::MomentChannel;
@@ -25,7 +26,6 @@ namespace {
 
 constexpr std::uint32_t kProductColumns = target::kSmallMemory ? 12 : 1536;  // In one slice.
 constexpr std::uint32_t kChannelCost = 700;
-constexpr float kNoOrigin = std::numeric_limits<float>::max();  // It dwarfs any value: see find_origins().
 
 // Which planes a kind of differences compares: a bit for the row's, and one for the column's. Set means presence.
 constexpr std::uint8_t kRowPresence = 2, kColumnPresence = 1, kBothPresence = 3;
@@ -41,16 +41,30 @@ void join(MomentChannel& channel, std::uint32_t count, std::uint32_t weight, Val
   detail::join(channel, ends, count, weight);
 }
 
+detail::BatchSums sums_in(const kernels::Survey& survey, std::uint32_t lane) {
+  return {survey.present[lane],
+          {survey.pairs[0][lane], survey.pairs[1][lane]},
+          {survey.powers[0][lane], survey.powers[1][lane], survey.powers[2][lane]},
+          {survey.changes[0][lane], survey.changes[1][lane]}};
+}
+
+// Uniform on (-1, 1).
+float dither_at(std::uint64_t samples) {
+  return static_cast<float>(Random::mix(static_cast<std::uint32_t>(samples)) >> 9) * 0x1p-22F - (1 - 0x1p-23F);
+}
+
 }  // namespace
 
 Status MomentAccumulator::init(const StreamSettings& settings, const Workspace& workspace,
-                               const kernels::MomentKernel* kernel) {
+                               const kernels::MomentKernel* kernel, const kernels::FrameKernel* frame_kernel) {
   if (!valid(settings)) return Status::bad_config;
   if (workspace.products == nullptr) return Status::buffer_too_small;
   settings_ = settings;
   settings_.batch = batch_of(settings);
   kernel_ = kernel != nullptr ? kernel : &kernels::fastest_moment_kernel();
   count_kernel_ = &kernels::fastest_count_kernel();
+  frame_kernel_ = frame_kernel;
+  frame_steps_ = nullptr;
   workspace_ = workspace;
   clear();
   return Status::ok;
@@ -104,36 +118,34 @@ std::uint32_t* MomentAccumulator::tile_counts(std::uint32_t kind) const {
   return workspace_.tile_counts + kind * (kTileRows * padded() + kLanes);
 }
 
-float MomentAccumulator::dither() const {
-  return static_cast<float>(Random::mix(static_cast<std::uint32_t>(samples_)) >> 9) * 0x1p-22F - (1 - 0x1p-23F);
+// Moves a channel's mean and scale, and notes how its products must follow.
+void MomentAccumulator::make_way_for(std::uint32_t index, const detail::Extent& extent) {
+  const detail::Move move = make_way(workspace_.channels[index], extent, timeline_.weight);
+  const kernels::Terms term = terms();
+  term.factor[index] = move.factor;
+  term.shift[index] = move.shift;
+  term.present[index] = static_cast<float>(extent.present);
 }
 
 // Out of line, so that its frame is not on the stack while channels are conditioned.
 [[gnu::noinline]] void MomentAccumulator::take_values(std::uint32_t first) {
   const std::uint32_t lanes = lanes_from(first);
   const std::uint32_t weight = timeline_.weight;
-  const kernels::Terms term = terms();
   float* const values = workspace_.values.channel(first);
   kernels::Survey survey;
   float offsets[kLanes] = {}, scales[kLanes] = {};
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
     MomentChannel& channel = workspace_.channels[first + lane];
     const detail::Extent& extent = workspace_.extents[first + lane];
-    survey.lowest[lane] = extent.lowest;
-    survey.highest[lane] = extent.highest;
-    survey.sum[lane] = extent.sum;
     survey.present[lane] = extent.present;
-    const detail::Move move = make_way(channel, survey, lane, weight);
-    term.factor[first + lane] = move.factor;
-    term.shift[first + lane] = move.shift;
-    term.present[first + lane] = static_cast<float>(survey.present[lane]);
+    make_way_for(first + lane, extent);
     offsets[lane] = channel.offset;
     scales[lane] = channel.scale;
     join(channel, pending_, weight, [&](std::uint32_t sample) { return values[sample * kLanes + lane]; });
   }
   kernel_->deviate(values, pending_, gaps_, offsets, scales, survey);
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-    add_batch(workspace_.channels[first + lane], survey, lane, weight, dither());
+    add_batch(workspace_.channels[first + lane], sums_in(survey, lane), weight, dither_);
     settle_origin(workspace_.channels[first + lane]);
   }
 }
@@ -151,10 +163,8 @@ void MomentAccumulator::take_bits(std::uint32_t first) {
     if (channel.tallies[kTotal] == 0) channel.origin = 0;
     const float ones = survey.sum[lane], zeros = static_cast<float>(survey.present[lane]) - ones;
     const float zero = -1 - channel.origin, one = 1 - channel.origin;
-    survey.lowest[lane] = zeros != 0 ? zero : one;
-    survey.highest[lane] = ones != 0 ? one : zero;
-    survey.sum[lane] = zeros * zero + ones * one;
-    const detail::Move move = make_way(channel, survey, lane, weight);
+    make_way_for(index,
+                 {zeros != 0 ? zero : one, ones != 0 ? one : zero, zeros * zero + ones * one, survey.present[lane]});
 
     // A value that does not occur has had no say in the scale.
     const float low = zeros != 0 ? (zero - channel.offset) * channel.scale : 0;
@@ -162,9 +172,6 @@ void MomentAccumulator::take_bits(std::uint32_t first) {
     float low_sum = zeros * low, high_sum = ones * high;
     for (auto& power : survey.powers) power[lane] = (low_sum *= low) + (high_sum *= high);
     for (auto& change : survey.changes) change[lane] *= square(high - low);
-    term.factor[index] = move.factor;
-    term.shift[index] = move.shift;
-    term.present[index] = zeros + ones;
     term.ones[index] = ones;
     term.low[index] = low;
     term.high[index] = high;
@@ -172,7 +179,7 @@ void MomentAccumulator::take_bits(std::uint32_t first) {
       const std::uint32_t word = (sample & ~31U) + lane, bit = 1U << sample % 32;
       return (present[word] & bit) == 0 ? detail::missing_value() : (bits[word] & bit) == 0 ? zero : one;
     });
-    add_batch(channel, survey, lane, weight, dither());
+    add_batch(channel, sums_in(survey, lane), weight, dither_);
     settle_origin(channel);
   }
 }
@@ -186,6 +193,13 @@ void MomentAccumulator::count_differences(std::uint32_t kind, std::uint32_t firs
                                   words_of(pending_), 1});
 }
 
+// Columns `first` to `end` of the tile at cursor_.
+void MomentAccumulator::multiply_tile(std::uint32_t first, std::uint32_t end, Budget& budget) {
+  if (frame_steps_ != nullptr) return frame_steps_->multiply(*this, first, end, budget);
+  kernel_->products(workspace_.values, pending_, cursor_, first, end, workspace_.tile_products, padded());
+  budget.spend(2 * kTileRows * std::min(kProductColumns, end + 1 - first) * (pending_ + 2));
+}
+
 void MomentAccumulator::fold_row(std::uint32_t row) {
   const std::uint32_t offset = triangle_size(row) - triangle_size(cursor_);
   const kernels::Terms term = terms();
@@ -195,9 +209,10 @@ void MomentAccumulator::fold_row(std::uint32_t row) {
                            tile_counts(kRowPresence) + offset, tile_counts(kBothPresence) + offset},
                           term, row, batch_products);
   }
+  if (frame_steps_ != nullptr) frame_steps_->scale_row(*this, row, batch_products);
   kernel_->fold({workspace_.products + triangle_size(row), workspace_.overlaps + triangle_size(row), row,
-                 batch_products, gaps_ ? tile_counts(kBothPresence) + offset : nullptr, term, timeline_.weight,
-                 dither()});
+                 batch_products, gaps_ ? tile_counts(kBothPresence) + offset : nullptr, term, pending_,
+                 timeline_.weight, dither_});
 }
 
 void MomentAccumulator::halve_row(std::uint32_t row) {
@@ -214,6 +229,7 @@ bool MomentAccumulator::flush(Budget& budget) {
   const auto tile_end = [&] { return std::min(cursor_ + kTileRows, channels); };
   BITFLOCK_BEGIN(resume_);
   room_ = 0;
+  dither_ = dither_at(samples_);
   ++revision_;
   if (bits_ && !gaps_) assume_present(0, pending_);
   gaps_ = gaps_ || bits_;
@@ -226,14 +242,29 @@ bool MomentAccumulator::flush(Budget& budget) {
   // Values come first, since setting one aside makes a gap. All are screened before any is taken in: see screen_for().
   for (cursor_ = 0; !bits_ && cursor_ < channels; cursor_ += kernel_->width) {
     BITFLOCK_PAUSE();
-    screen_values(cursor_, budget);
-    budget.spend(kernel_->width * (100 + 24 * pending_));
+    if (frame_steps_ != nullptr && frame_steps_->screen(*this, budget)) continue;
+    BITFLOCK_PAUSE();
+    survey_values(cursor_, budget);
+    BITFLOCK_PAUSE();
+    // Frames are laid out and surveyed anew for the second pass.
+    if (screen_values(cursor_, budget) && frame_steps_ == nullptr) survey_values(cursor_, budget);
   }
   for (cursor_ = 0; !bits_ && cursor_ < channels; cursor_ += kernel_->width) {
     BITFLOCK_PAUSE();
-    condition_values(cursor_, budget);
+    if (frame_steps_ != nullptr) {
+      if (frame_steps_->take(*this, budget)) continue;
+      BITFLOCK_PAUSE();
+      survey_values(cursor_, budget);
+      BITFLOCK_PAUSE();
+    }
+    if (condition_values(cursor_, budget)) {
+      BITFLOCK_PAUSE();
+      survey_values(cursor_, budget);
+    }
+    BITFLOCK_PAUSE();
     take_values(cursor_);
-    budget.spend(kernel_->width * (kChannelCost + 40 * pending_));
+    BITFLOCK_SPEND(kernel_->width * (kChannelCost + 40 * pending_));
+    if (frame_steps_ != nullptr) frame_steps_->round(*this, budget);
   }
   for (cursor_ = 0; gaps_ && cursor_ < words_of(channels); ++cursor_) {
     BITFLOCK_PAUSE();
@@ -264,9 +295,7 @@ bool MomentAccumulator::flush(Budget& budget) {
     }
     for (inner_ = 0; !bits_ && inner_ + 1 < tile_end(); inner_ += kProductColumns) {
       BITFLOCK_PAUSE();
-      kernel_->products(workspace_.values, pending_, cursor_, inner_,
-                        std::min(inner_ + kProductColumns, tile_end() - 1), workspace_.tile_products, padded());
-      budget.spend(2 * kTileRows * std::min(kProductColumns, tile_end() - inner_) * (pending_ + 2));
+      multiply_tile(inner_, std::min(inner_ + kProductColumns, tile_end() - 1), budget);
     }
     for (inner_ = cursor_; inner_ < tile_end(); ++inner_) {
       BITFLOCK_PAUSE();

@@ -45,7 +45,7 @@ std::uint64_t Following::samples_until_due(const Engine& engine) {
   const std::uint64_t samples = engine.accumulator->samples();
   const std::uint64_t looked = engine.published.samples <= samples ? engine.published.samples : 0;  // Or cleared.
   const std::uint32_t gap =
-      last != nullptr && looked != 0 ? last->pacing_.look_gap : gap_to_next_look(engine.config, looked, Haste::urgent);
+      last != nullptr && looked != 0 ? last->pacing_.look_gap : gap_to_first_look(engine.config, looked);
   return samples - looked >= gap ? 0 : gap - (samples - looked);
 }
 
@@ -140,14 +140,14 @@ bool Following::check(StreamSolve& solve, Budget& budget) {
   const HealthSteps* const health = solve.engine_.steps.health;
   const DetectorMemory& memory = solve.memory();
   const Block& sums = solve.fitted_.sums;
-  const auto fresh = [&] { return Block{solve.tests().fresh_sums, sums.width, sums.stride}; };
+  const Block fresh = solve.tests().fresh_sums();
   BITFLOCK_BEGIN(solve.plan_resume_);
   if (health != nullptr) BITFLOCK_AWAIT(health->examine(solve, budget));
-  solve.start<GroupSums>(*solve.matrix_, solve.partition_, fresh(), memory.scratch);
+  solve.start<GroupSums>(*solve.matrix_, solve.partition_, fresh, memory.scratch);
   BITFLOCK_AWAIT(solve.stage<GroupSums>().run(budget));
   solve.start<GroupCheck>(
       solve.fitted_,
-      GroupCheck::Terms{solve.fits_ == 1 ? fresh() : sums, solve.pacing_.compared / solve.pacing_.surveyed,
+      GroupCheck::Terms{solve.fits_ == 1 ? fresh : sums, solve.pacing_.compared / solve.pacing_.surveyed,
                         solve.pacing_.read / solve.pacing_.surveyed,
                         health != nullptr ? &memory.health->left_out : nullptr, memory.aside, memory.scratch},
       memory.records, memory.judging.tracker);
@@ -159,10 +159,10 @@ bool Following::check(StreamSolve& solve, Budget& budget) {
   // The sums of a young stream are noisy, and would hide a change.
   if (!solve.stage<GroupCheck>().result().uneasy && !solve.pacing_.changed && solve.fits_ == 1 &&
       solve.pacing_.read >= 2 * solve.pacing_.compared) {
-    std::memcpy(sums.data, fresh().data, sizeof(float) * sums.stride * sums.width);
+    std::memcpy(sums.data, fresh.data, sizeof(float) * sums.stride * sums.width);
     solve.pacing_.compared = solve.pacing_.read;
   }
-  solve.start<Strengths>(solve.partition_, solve.fits_ == 1 ? fresh() : sums, memory.judging.tracker,
+  solve.start<Strengths>(solve.partition_, solve.fits_ == 1 ? fresh : sums, memory.judging.tracker,
                          solve.tests().strengths);
   BITFLOCK_AWAIT(solve.stage<Strengths>().run(budget));
   if (health != nullptr) BITFLOCK_AWAIT(health->restore(solve, budget));

@@ -37,9 +37,13 @@ std::uint32_t remembered(const Config& config, std::uint64_t samples) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(samples, most));
 }
 
+std::uint32_t gap_to_first_look(const Config& config, std::uint64_t samples) {
+  const std::uint32_t gap = std::max(pace_of(config), kFirstLook);
+  return samples == 0 ? gap : std::min(gap, gap_to_next_look(config, samples, Haste::urgent));
+}
+
 std::uint32_t gap_to_next_look(const Config& config, std::uint64_t samples, Haste haste) {
   const std::uint32_t pace = pace_of(config);
-  if (samples == 0) return std::max(pace, kFirstLook);
   std::uint32_t paces = (remembered(config, samples) / kLooksToRenew + pace - 1) / pace;
   if (config.health && config.half_life != 0) paces = std::min(paces, config.half_life / kLooksInHalfLife / pace);
   const std::uint32_t step = haste == Haste::urgent ? pace - pace / 2 : pace;

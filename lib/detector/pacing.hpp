@@ -27,6 +27,8 @@ enum class Haste : std::uint8_t {
 };
 
 // These give samples, after a result at `samples`.
+std::uint32_t gap_to_first_look(const Config& config,
+                                std::uint64_t samples);  // The result was not poll()'s, or failed.
 std::uint32_t gap_to_next_look(const Config& config, std::uint64_t samples, Haste haste);
 std::uint32_t gap_to_next_solve(const Config& config, std::uint64_t samples, bool settled);
 // About how many of the samples the totals still hold.

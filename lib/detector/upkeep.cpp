@@ -77,7 +77,7 @@ bool Upkeep::examine(Solve& any, Budget& budget) {
   BITFLOCK_BEGIN(solve.step_resume_);
   if (!begin_reading(health, solve.result_.samples)) BITFLOCK_FINISH;
   solve.start<HomeLinks>(solve.correlations(), solve.memory().records, solve.config().groups,
-                         solve.config().ignore_polarity, health, solve.tests().fresh_sums, solve.memory().scratch);
+                         solve.config().ignore_polarity, health, solve.tests().fresh_sums()[0], solve.memory().scratch);
   BITFLOCK_AWAIT(solve.stage<HomeLinks>().run(budget));
   solve.start<Readout>(solve.fitted_.noise.summaries, moments, size, health);
   BITFLOCK_AWAIT(solve.stage<Readout>().run(budget));

@@ -61,6 +61,10 @@ Status Detector::signal_terms(SignalTerm* terms) const {
     const float weight = found.strength / larger(1 - square(found.strength), kLeastNoise);
     term.group = found.group;
     term.centre = summary.mean;
+    if (config().input == Input::real)
+      term.centre += static_cast<const MomentAccumulator*>(engine_->accumulator)->trend(index);
+    term.thresholded = detail::has_levels(config());
+    if (term.thresholded) term.threshold = engine_->source<detail::BinaryFrameMemory>().levels.whole_level(index);
     term.weight = (found.inverted ? -weight : weight) / square_root(summary.variance);
     term.share = weight * found.strength;
     shares[term.group] += term.share;

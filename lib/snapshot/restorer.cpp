@@ -1,6 +1,7 @@
 #include "snapshot/restorer.hpp"
 
 #include "accumulate/merge_plan.hpp"
+#include "snapshot/health_section.hpp"
 #include "snapshot/tracking.hpp"
 
 namespace bitflock::detail {
@@ -20,6 +21,7 @@ Status Restorer::apply(const SnapshotReader& reader, Mode mode) {
   if (load) {
     clear();
     drop_solve(totals_);
+    forget_readings(totals_);
   }
   if (read_through(reader, load ? Pass::load : Pass::merge) == Status::ok) return Status::ok;
   clear();
@@ -54,6 +56,12 @@ Status Restorer::read_sections(Decoder& decoder, Pass pass) {
       possible = possible && words == outlier_words(channels) && read_outliers(decoder, pass != Pass::contents);
     } else if (tag == static_cast<std::uint32_t>(Section::tracking)) {
       possible = possible && words == tracking_words(channels) && read_tracking(decoder, totals_, pass == Pass::load);
+    } else if (tag == static_cast<std::uint32_t>(Section::levels)) {
+      possible = possible && words == level_words(channels) && read_levels(decoder, pass == Pass::load);
+    } else if (tag == static_cast<std::uint32_t>(Section::strengths)) {
+      possible = possible && words == strength_words(channels) && read_strengths(decoder, totals_, pass == Pass::load);
+    } else if (tag == static_cast<std::uint32_t>(Section::health)) {
+      possible = possible && words == health_words(channels) && read_health(decoder, totals_, pass == Pass::load);
     } else if (possible) {
       if (tag != marked_tag) return Status::snapshot_too_new;
       for (; words != 0; --words) decoder.word();

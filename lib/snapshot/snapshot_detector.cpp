@@ -1,6 +1,7 @@
 // The calls that take a Detector, which are those of its accumulator.
 
 #include "bitflock/detector.hpp"
+#include "snapshot/health_section.hpp"
 #include "snapshot/tracking.hpp"
 
 namespace bitflock {
@@ -49,6 +50,7 @@ Status copy_tracking(Detector& from, Detector& to) {
       if (source.settings().channels != target.settings().channels) return Status::snapshot_other_size;
       detail::drop_solve(target);
       detail::pass_tracking(source, target);
+      detail::pass_strengths_and_health(source, target);
       return Status::ok;
     });
   });

@@ -4,6 +4,7 @@
 
 #include "accumulate/merge_moments.hpp"
 #include "accumulate/moment_channel.hpp"
+#include "snapshot/health_section.hpp"
 #include "snapshot/restorer.hpp"
 #include "snapshot/totals.hpp"
 #include "snapshot/tracking.hpp"
@@ -94,6 +95,7 @@ class MomentSnapshot final : public detail::Restorer {
       for (std::uint32_t index = 0; index < settings.channels; ++index)
         transfer_outliers(encoder, state.outliers[index]);
       write_tracking(encoder, moments);
+      write_strengths_and_health(encoder, moments);
     }
     return encoder.end();
   }

@@ -5,6 +5,7 @@
 
 #include "accumulate/moment_channel.hpp"
 #include "bitflock/detail/parts.hpp"
+#include "snapshot/bit_fields.hpp"
 #include "support/margin.hpp"
 #include "track/tracker.hpp"
 
@@ -15,29 +16,6 @@ namespace {
 static_assert(static_cast<int>(Method::exact) == 2 && static_cast<int>(Model::dense_subgraph) == 3 &&
               static_cast<int>(Verdict::settled) == 2 && static_cast<int>(Obstacle::unsure_channels) == 10 &&
               kUngrouped == 32 && kConstant == 33 && kAbsent == 34 && kMarginSteps == 64);
-
-// Builds a word from fields, the first in the lowest bits.
-struct Packer {
-  template <class Field>
-  constexpr Packer add(Field field, std::uint32_t bits) const {
-    return {word | static_cast<std::uint32_t>(field) << used, used + bits};
-  }
-
-  std::uint32_t word = 0, used = 0;
-};
-
-// Takes the fields off a word again.
-struct Unpacker {
-  std::uint32_t take(std::uint32_t bits) {
-    const std::uint32_t field = rest & ((1U << bits) - 1);
-    rest >>= bits;
-    return field;
-  }
-  std::uint8_t byte() { return static_cast<std::uint8_t>(take(8)); }
-  bool flag() { return take(1) != 0; }
-
-  std::uint32_t rest;
-};
 
 // The settings that a result is an answer to. Under others, it might be false.
 struct Question {
@@ -147,13 +125,16 @@ class Heir {
   Heir(Engine& engine, const Question& question) : engine_(engine), whole_(question == Question::of(engine.config)) {}
 
   void take(const Result& result, bool crowded) const {
+    const std::uint16_t faulty = engine_.published.faulty;  // Faults are not part of the tracking's section.
     engine_.published = whole_ ? result : Result{};
+    engine_.published.faulty = faulty;
     engine_.crowded = crowded;
     engine_.confirmed = false;
   }
   void take(std::uint32_t channel, const ChannelRecord& record) const {
     ChannelRecord& own = engine_.memory.records[channel];
     own = whole_ ? record : kNoRecord;
+    engine_.memory.strengths[channel] = 0;
     if (record.label < engine_.config.groups) own.label = record.label;
   }
 

@@ -20,6 +20,12 @@ inline float at_most_a_word(std::uint64_t count) {
   return static_cast<float>(count >> 32 != 0 ? ~std::uint32_t{0} : static_cast<std::uint32_t>(count));
 }
 
+// The weight that totals had at one time, after the halvings since.
+inline std::uint32_t weight_by_now(const Retention& then, const Retention& now) {
+  const std::uint32_t ages = now.ages - then.ages;
+  return ages < 32 ? then.weight >> ages : 0;
+}
+
 // Begins a reading of the solve's totals, which have seen `samples`. False if too few of those are new.
 bool begin_reading(HealthMemory& health, std::uint64_t samples);
 

@@ -32,9 +32,7 @@ constexpr float kLeastUnexplained = 0.01F;
 
 bool begin_reading(HealthMemory& health, std::uint64_t samples) {
   const Retention& memory = health.read;
-  constexpr std::uint32_t kWeightBits = 31;
-  const std::uint32_t ages = memory.ages - health.memory.ages;
-  const std::uint32_t old = ages < kWeightBits ? health.memory.weight >> ages : 0;
+  const std::uint32_t old = weight_by_now(health.memory, memory);
   health.fresh_share = health.fresh_samples = 0;
   if (!health.torn && samples >= health.samples && old <= memory.weight) {
     const std::uint64_t count = samples - health.samples;

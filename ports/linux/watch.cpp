@@ -18,6 +18,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+// For a result, while there are new samples.
+constexpr std::chrono::milliseconds kLongestWait(500);
+
 struct WatchArguments : StreamArguments {
   bool json = false;
   std::uint64_t every = 0;
@@ -99,51 +102,59 @@ class Watcher {
 
   static Error not_a_stream() { return Error("this is not a stream of samples; `bitflock detect` reads it"); }
 
-  // Solves by the count of samples, so that a fast source is followed as closely as a slow one.
+  // Looks by the count of samples, so that a fast source is followed as closely as a slow one.
   std::uint64_t checkpoint() {
     if (interrupted != 0) return UINT64_MAX;  // The rows that have arrived still count, and one solve will do for them.
-    update();
+    const Clock::time_point start = Clock::now();
+    if (arguments_.every != 0 ? solve() : poll()) show_result(start);
     heartbeat();
-    if (arguments_.every != 0) return arguments_.every;
-    const std::uint64_t half_life = stream_->detector().config().half_life;
-    const std::uint64_t memory = half_life != 0 ? std::min(stream_->samples(), 2 * half_life) : stream_->samples();
-    return std::max<std::uint64_t>(memory / 10, 1);
+    return arguments_.every != 0 ? arguments_.every : stream_->detector().samples_until_due();
   }
 
   // And by the clock, so that the view of a slow source stays fresh.
   void heartbeat() {
     if (interrupted != 0 || !stream_ || stream_->samples() == 0) return;
     const Clock::time_point now = Clock::now();
-    if (arguments_.every == 0 && now >= next_solve_) update();
-    if (view_ && now >= next_frame_ && solved_ != 0) draw();
+    if (arguments_.every == 0 && now >= next_solve_ && solve()) show_result(now);
+    if (view_ && now >= next_frame_ && seen_ != 0) draw();
     if (std::chrono::duration<double>(now - last_save_).count() >= arguments_.save_seconds) save();
   }
 
-  // False if the latest solve has seen every sample.
+  // These two return whether there is a new result.
+
   bool solve() {
     if (solved_ == stream_->samples()) return false;
     check(stream_->detector().solve());
     solved_ = stream_->samples();
-    saved_ = 0;  // The tracking has changed.
+    note_result();
     return true;
   }
 
-  void update() {
-    const Clock::time_point start = Clock::now();
-    if (!solve()) return;
+  bool poll() {
+    if (!stream_->poll()) return false;
+    note_result();
+    return true;
+  }
+
+  void note_result() {
+    seen_ = stream_->samples();
+    saved_ = 0;  // The tracking has changed.
+  }
+
+  void show_result(Clock::time_point start) {
     const Findings findings(stream_->detector(), stream_->names(), notes_);
     if (view_) {
-      view_->remember_moves(findings);
+      view_->remember_events(findings);
       if (start >= next_frame_) draw();
     } else if (has_changed(findings)) {
       write_line(findings, false);
     }
     // Leave most of the time for reading.
-    next_solve_ = Clock::now() + std::max<Clock::duration>(std::chrono::milliseconds(200), 3 * (Clock::now() - start));
+    next_solve_ = Clock::now() + std::max<Clock::duration>(kLongestWait, 3 * (Clock::now() - start));
   }
 
   void draw() {
-    if (solved_ != stream_->samples()) return;  // The matrix holds only until the next push.
+    if (seen_ != stream_->samples()) return;  // The matrix holds only until the next push.
     Detector& detector = stream_->detector();
     view_->show(Findings(detector, stream_->names(), notes_), *detector.matrix());
     next_frame_ = Clock::now() + std::chrono::milliseconds(150);
@@ -152,18 +163,24 @@ class Watcher {
   bool has_changed(const Findings& findings) {
     std::vector<std::optional<std::uint32_t>> groups(findings.channels.size());
     for (std::uint32_t i = 0; i < groups.size(); ++i) groups[i] = findings.group(i);
-    const bool changed = groups != groups_ || findings.result.verdict != verdict_ || findings.result.moved != 0;
+    const bool changed = groups != groups_ || findings.result.verdict != verdict_ || findings.result.moved != 0 ||
+                         std::any_of(findings.channels.begin(), findings.channels.end(),
+                                     [](const ChannelResult& channel) { return channel.flagged; });
     groups_ = std::move(groups);
     verdict_ = findings.result.verdict;
     return changed;
   }
 
   void write_line(const Findings& findings, bool last) {
-    Json moved = Json::array();
+    Json moved = Json::array(), flagged = Json::array();
     for (std::size_t i = 0; !last && i < findings.channels.size(); ++i) {
       if (findings.channels[i].moved) moved.append(findings.names[i]);
+      if (findings.channels[i].flagged) flagged.append(findings.names[i]);
     }
-    write_json(findings, json_fields(findings).set("moved", std::move(moved)).set("final", last), output_);
+    write_json(
+        findings,
+        json_fields(findings).set("moved", std::move(moved)).set("flagged", std::move(flagged)).set("final", last),
+        output_);
     output_.flush();
   }
 
@@ -189,9 +206,8 @@ class Watcher {
   std::optional<Stream> stream_;
   Output output_;
   std::optional<LiveView> view_;
-  std::uint64_t solved_ = 0;  // Samples at the latest solve, and at the latest save.
-  std::uint64_t saved_ = 0;
-  Clock::time_point next_solve_ = Clock::now() + std::chrono::milliseconds(200);
+  std::uint64_t seen_ = 0, solved_ = 0, saved_ = 0;  // Samples at the latest result, whole solve and save.
+  Clock::time_point next_solve_ = Clock::now() + kLongestWait;
   Clock::time_point next_frame_;
   Clock::time_point last_save_ = Clock::now();
   Verdict verdict_ = Verdict::none;

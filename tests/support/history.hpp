@@ -82,11 +82,13 @@ inline std::vector<std::uint64_t> report_of(const Detector& detector) {
                                     bits_of(r.doubt),
                                     bits_of(r.effective_samples),
                                     r.samples,
-                                    r.wild_values};
+                                    r.wild_values,
+                                    r.faulty};
   for (std::uint32_t index = 0; index < detector.config().channels; ++index) {
     const ChannelResult c = detector.channel(index);
-    all.insert(all.end(), {c.group, static_cast<std::uint64_t>(c.reason), c.moved, c.inverted, bits_of(c.margin),
-                           c.firm, c.wild_values});
+    all.insert(all.end(),
+               {c.group, static_cast<std::uint64_t>(c.reason), c.moved, c.inverted, bits_of(c.margin), c.firm,
+                c.wild_values, bits_of(c.strength), static_cast<std::uint64_t>(c.health), c.flagged, c.off});
   }
   return all;
 }

@@ -1,4 +1,4 @@
-/* The C API from end to end: a queue that an interrupt could fill, a solve in slices, and the result. It does no I/O,
+/* The C API from end to end: a queue that an interrupt could fill, polling in slices, and the result. It does no I/O,
  * so it builds for any target, and exits with 0 if it finds the two groups in its simulated pins. */
 
 #include <bitflock/bitflock.h>
@@ -37,8 +37,8 @@ int main(void) {
     if (turn == 100000) return 2;
     on_timer();
     if (bitflock_drain(&detector, &queue) != BITFLOCK_OK) return 3;
-    const bitflock_status status = bitflock_step(&detector, 5000);
-    if (status != BITFLOCK_OK && status != BITFLOCK_IN_PROGRESS) return 3;
+    const bitflock_status status = bitflock_poll(&detector, 5000);
+    if (status != BITFLOCK_OK && status != BITFLOCK_IN_PROGRESS && status != BITFLOCK_IDLE) return 3;
   }
 
   const uint8_t first = bitflock_get_channel(&detector, 0).group;

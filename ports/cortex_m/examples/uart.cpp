@@ -1,11 +1,13 @@
 // Follows 16 channels whose packed samples, two bytes each, arrive on the UART. The interrupt only queues them. The
-// main loop solves in slices, and writes a line such as `settled 0000000011111111` when groups settle or channels move.
-// If samples come faster than it can take them, it writes `dropped` and their number so far.
+// main loop polls in slices, and writes a line such as `settled 0000000011111111` when groups settle or channels move,
+// and `stuck 3` when a channel fails. If samples come faster than it can take them, it writes `dropped` and their
+// number so far.
 
 #include "uart.hpp"
 
 #include <charconv>
 #include <cstdint>
+#include <initializer_list>
 
 #include "bitflock/detector.hpp"
 #include "bitflock/queue.hpp"
@@ -18,10 +20,10 @@ using bitflock::Status;
 constexpr bitflock::Config kConfig = [] {
   bitflock::Config config{16};
   config.half_life = 500;
+  config.health = true;
   return config;
 }();
 constexpr std::uint32_t kQueuedSamples = 1024;
-constexpr std::uint32_t kSamplesBetweenSolves = 128;
 constexpr std::uint32_t kSlice = 5000;
 
 bitflock::Storage<kConfig> storage;
@@ -40,33 +42,43 @@ void write_groups(const bitflock::Detector& detector) {
   board::uart_write(detector.result().moved != 0 ? " moved\n" : "\n");
 }
 
+void write_line(const char* word, std::uint32_t number) {
+  char digits[sizeof "4294967295"] = {};
+  std::to_chars(digits, digits + sizeof digits - 1, number);
+  for (const char* part : {word, " ", static_cast<const char*>(digits), "\n"}) board::uart_write(part);
+}
+
 void write_new_drops() {
   static std::uint32_t shown = 0;
   if (queue.dropped() == shown) return;
   shown = queue.dropped();
-  char digits[sizeof "4294967295"] = {};
-  std::to_chars(digits, digits + sizeof digits - 1, shown);
-  board::uart_write("dropped ");
-  board::uart_write(digits);
-  board::uart_write("\n");
+  write_line("dropped", shown);
 }
 
-bool solve_is_due() { return queue.size() >= kSamplesBetweenSolves; }
+void write_new_faults(const bitflock::Detector& detector) {
+  for (std::uint32_t channel = 0; channel < kConfig.channels; ++channel) {
+    if (detector.channel(channel).flagged) write_line(describe(detector.channel(channel).health), channel);
+  }
+}
+
+bool samples_wait() { return queue.size() != 0; }
 
 Status follow(bitflock::Detector& detector) {
   bitflock::Verdict shown = bitflock::Verdict::none;
   for (;;) {
-    while (!solve_is_due()) board::sleep_unless(solve_is_due);
-    Status status = Status::in_progress;
-    while (status == Status::in_progress) {
-      status = detector.drain(queue);
-      if (status == Status::ok) status = detector.step(kSlice);
-      // The rest of an application's main loop goes here.
+    Status status = detector.drain(queue);
+    if (status == Status::ok) status = detector.poll(kSlice);
+    if (status == Status::ok) {
+      if (detector.result().verdict != shown || detector.result().moved != 0) write_groups(detector);
+      shown = detector.result().verdict;
+      write_new_faults(detector);
+      write_new_drops();
+    } else if (status == Status::idle) {
+      board::sleep_unless(samples_wait);
+    } else if (status != Status::in_progress) {
+      return status;
     }
-    if (status != Status::ok) return status;
-    if (detector.result().verdict != shown || detector.result().moved != 0) write_groups(detector);
-    shown = detector.result().verdict;
-    write_new_drops();
+    // The rest of an application's main loop goes here.
   }
 }
 

@@ -85,6 +85,9 @@ void add_snapshot_options(Subcommand& command, StreamArguments& arguments) {
   command.section("Snapshots");
   command.option("--save", "FILE", arguments.save, "Save the accumulated state, atomically");
   command.option("--resume", "FILE", arguments.resume, "Begin from a saved state");
+  command.option("--switch-off", "NAMES", arguments.switched_off,
+                 "These channels are off on purpose, and keep the groups that they were saved with");
+  command.flag("--clear-faults", arguments.clear_faults, "Take back the faults that were saved");
 }
 
 void add_format_options(Subcommand& command, InputOptions& input) {
@@ -149,6 +152,7 @@ void settle(StreamArguments& arguments) {
 }
 
 void resume(Stream& stream, const StreamArguments& arguments) {
+  stream.set_switches(arguments.switched_off);
   if (arguments.resume.empty()) return;
   const std::string place = place_of(arguments.resume);
   if (place == place_of(arguments.path)) {
@@ -156,6 +160,9 @@ void resume(Stream& stream, const StreamArguments& arguments) {
   }
   if (place == place_of(arguments.save) && !std::filesystem::exists(place)) return;
   add_snapshot_file(stream, arguments.resume);
+  for (std::uint32_t channel = 0; arguments.clear_faults && channel < stream.names().size(); ++channel) {
+    if (stream.detector().channel(channel).health != Health::ok) check(stream.detector().clear_health(channel));
+  }
 }
 
 }  // namespace bitflock::cli

@@ -3,6 +3,7 @@
 // The options that several subcommands share.
 
 #include <string>
+#include <vector>
 
 #include "bitflock/config.hpp"
 #include "input/options.hpp"
@@ -19,6 +20,8 @@ struct StreamArguments {
   InputOptions input;
   std::string save;
   std::string resume;
+  std::vector<std::string> switched_off;
+  bool clear_faults = false;
 };
 
 void add_method_options(Subcommand& command, StreamArguments& arguments);

@@ -64,12 +64,32 @@ void Stream::keep_moments() {
   detector_ = std::move(moments);
 }
 
+bool Stream::poll() {
+  Status status = Status::in_progress;
+  while (status == Status::in_progress) status = detector().poll(Budget::kUnlimited);
+  if (status != Status::idle) check(status);
+  return status == Status::ok;
+}
+
 void Stream::set_checkpoints(std::uint64_t first, std::function<std::uint64_t()> visit) {
   until_checkpoint_ = first;
   checkpoint_ = std::move(visit);
 }
 
+void Stream::apply_switches() {
+  if (!off_) return;
+  const Names off = std::move(*off_);
+  off_.reset();
+  for (std::uint32_t channel = 0; channel < config_.channels; ++channel) check(detector_->switch_on(channel));
+  for (const std::string& name : off) {
+    const auto found = std::find(names().begin(), names().end(), name);
+    if (found == names().end()) throw UsageError("--switch-off names {}, which is not a channel", in_quotes(name));
+    check(detector_->switch_off(static_cast<std::uint32_t>(found - names().begin())));
+  }
+}
+
 void Stream::advance(std::uint64_t samples) {
+  if (off_) apply_switches();
   samples_ += samples;
   until_checkpoint_ -= samples;
   if (until_checkpoint_ == 0) until_checkpoint_ = checkpoint_();

@@ -11,6 +11,11 @@
 namespace bitflock::cli {
 namespace {
 
+// The fewest channels among which a faulty one can be told from the others.
+constexpr std::uint32_t kRepresentatives = 3;
+// For the notes that name channels.
+constexpr std::size_t kMostNamed = 3, kNameWidth = 24;
+
 std::optional<IsingModel> fit_couplings(const Detector& detector, const std::vector<ChannelResult>& channels) {
   IsingModel model;
   model.channels = static_cast<std::uint32_t>(channels.size());
@@ -47,7 +52,6 @@ std::string explain_obstacle(const Findings& findings) {
 }
 
 std::string describe_wild_values(const Findings& findings) {
-  constexpr std::size_t kMostNamed = 3, kNameWidth = 24;
   std::vector<std::uint32_t> hit;
   for (std::uint32_t i = 0; i < findings.channels.size(); ++i) {
     if (findings.channels[i].wild_values != 0) hit.push_back(i);
@@ -64,12 +68,31 @@ std::string describe_wild_values(const Findings& findings) {
                      counted(findings.result.wild_values, "wild value"), places);
 }
 
+std::string describe_faults(const Findings& findings) {
+  std::string text = counted(findings.result.faulty, "faulty channel") + ":";
+  std::size_t named = 0;
+  for (std::uint32_t i = 0; i < findings.channels.size(); ++i) {
+    if (findings.channels[i].health == Health::ok) continue;
+    if (named == 2 * kMostNamed) return text + ", and more";
+    text += fmt::format("{} {} is {}", named++ == 0 ? "" : ",", shortened(findings.names[i], kNameWidth),
+                        describe(findings.channels[i].health));
+  }
+  return text;
+}
+
 }  // namespace
 
 Findings::Findings(Detector& detector, const Names& channel_names, Notes input_notes)
     : config(detector.config()), result(detector.result()), names(channel_names), notes(std::move(input_notes)) {
   channels.reserve(config.channels);
   for (std::uint32_t i = 0; i < config.channels; ++i) channels.push_back(detector.channel(i));
+  for (const ChannelResult& channel : channels) {
+    if (result.verdict == Verdict::none || channel.group == kUnassigned || representatives.count(channel.group) != 0)
+      continue;
+    std::vector<std::uint32_t>& best = representatives[channel.group];
+    best.resize(kRepresentatives);
+    best.resize(detector.representatives(channel.group, best.data(), kRepresentatives));
+  }
   if (!is_graph() && config.half_life == 0) {
     halvings = detector.counts() != nullptr ? detector.counts()->halvings() : detector.moments()->halvings();
   }
@@ -89,6 +112,7 @@ std::optional<std::uint32_t> Findings::group(std::uint32_t channel) const {
 }
 
 std::string Findings::note(std::uint32_t channel) const {
+  if (channels[channel].off) return "switched off";
   return channels[channel].inverted ? "inverted" : describe(channels[channel].reason);
 }
 
@@ -107,6 +131,7 @@ std::string Findings::standing() const {
 Notes Findings::remarks() const {
   Notes remarks;
   const bool found = result.verdict != Verdict::none;
+  if (result.faulty != 0) remarks.push_back(describe_faults(*this));
   if (result.drift) {
     remarks.emplace_back(
         "the channels' levels drift, which can pass for groups; --detrend N removes drift slower than N samples");

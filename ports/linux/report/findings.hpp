@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,7 @@ struct Findings {
   Config config;
   Result result;
   std::vector<ChannelResult> channels;
+  std::map<std::uint32_t, std::vector<std::uint32_t>> representatives;  // By group, unless the verdict is `none`.
   const Names& names;
   Notes notes;
   std::uint64_t edges = 0;

@@ -87,12 +87,15 @@ LiveView::~LiveView() {
   std::fflush(stdout);
 }
 
-void LiveView::remember_moves(const Findings& findings) {
+void LiveView::remember_events(const Findings& findings) {
   for (std::uint32_t i = 0; i < findings.channels.size(); ++i) {
-    if (!findings.channels[i].moved) continue;
-    moves_.push_front(fmt::format("at sample {}, {} moved to group {}", with_commas(findings.result.samples),
-                                  shortened(findings.names[i], 24), findings.channels[i].group));
-    if (moves_.size() > 3) moves_.pop_back();
+    const ChannelResult& channel = findings.channels[i];
+    if (!channel.moved && !channel.flagged) continue;
+    const std::string event = channel.flagged ? fmt::format("was found {}", describe(channel.health))
+                                              : fmt::format("moved to group {}", channel.group);
+    events_.push_front(fmt::format("at sample {}, {} {}", with_commas(findings.result.samples),
+                                   shortened(findings.names[i], 24), event));
+    if (events_.size() > 3) events_.pop_back();
   }
 }
 
@@ -102,7 +105,7 @@ void LiveView::show(const Findings& findings, const Operator& matrix) {
   const std::size_t width = known ? window.ws_col : 80;
   const std::size_t height = known ? window.ws_row : 24;
 
-  Lines footer(moves_.begin(), moves_.end());
+  Lines footer(events_.begin(), events_.end());
   for (const std::string& remark : findings.remarks()) footer.push_back("note: " + remark);
   footer.resize(std::min(footer.size(), height / 4));
   footer.emplace_back("Ctrl-C stops and prints the result.");

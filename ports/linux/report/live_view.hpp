@@ -18,13 +18,13 @@ class LiveView {
   LiveView& operator=(const LiveView&) = delete;
   ~LiveView();
 
-  // Keeps the latest few moves, to show with later results too.
-  void remember_moves(const Findings& findings);
+  // Keeps the latest few moves and faults, to show with later results too.
+  void remember_events(const Findings& findings);
   void show(const Findings& findings, const Operator& matrix);
 
  private:
   Output& output_;
-  std::deque<std::string> moves_;
+  std::deque<std::string> events_;
 };
 
 }  // namespace bitflock::cli

@@ -31,8 +31,16 @@ Json json_fields(const Findings& findings) {
     fields.set("edges", findings.edges).set("avoiding", result.avoiding);
   } else {
     fields.set("samples", result.samples).set("effective_samples", result.effective_samples).set("drift", result.drift);
-    fields.set("wild_values", result.wild_values);
+    fields.set("wild_values", result.wild_values).set("faulty", result.faulty);
   }
+  Json representatives = Json::array();
+  for (const auto& [group, channels] : findings.representatives) {
+    Json names = Json::array(), entry;
+    for (const std::uint32_t channel : channels) names.append(findings.names[channel]);
+    entry.set("group", group).set("names", std::move(names));
+    representatives.append(std::move(entry));
+  }
+  fields.set("representatives", std::move(representatives));
   if (findings.config.method == Method::sdp) fields.set("certified", result.certified).set("unique", result.unique);
   if (const auto& model = findings.couplings) {
     fields.set("alpha", model->alpha).set("beta", model->beta).set("phase", describe(phase(model->alpha, model->beta)));
@@ -55,7 +63,10 @@ void write_json(const Findings& findings, const Json& fields, Output& output) {
     row.set("name", findings.names[i]).set("group", findings.group(i)).set("guess", findings.guess(i));
     row.set("margin", findings.guess(i) ? Json(std::round(100.0 * findings.channels[i].margin) / 100) : Json());
     row.set("firm", findings.channels[i].firm);
-    if (!findings.is_graph()) row.set("wild_values", findings.channels[i].wild_values);
+    if (const ChannelResult& channel = findings.channels[i]; !findings.is_graph()) {
+      row.set("strength", findings.guess(i) ? Json(std::round(1e4 * channel.strength) / 1e4) : Json());
+      row.set("health", describe(channel.health)).set("wild_values", channel.wild_values);
+    }
     row.set("note", note.empty() ? Json() : Json(note));
     output.write((i == 0 ? "" : ",") + row.text());
   }

@@ -9,7 +9,7 @@ BITFLOCK_EMBED(moments_v2, "core/accumulate/moments_v2.snapshot");
 namespace bitflock::test {
 namespace {
 
-TEST_CASE("version 2 snapshots load, are written back byte for byte, and their detectors go on") {
+TEST_CASE("version 2 snapshots load, have their contents written back, and their detectors go on") {
   for (const Input input : {Input::binary, Input::real}) {
     const bool real = input == Input::real;
     const Bytes file = real ? Bytes(moments_v2, moments_v2_end) : Bytes(counts_v2, counts_v2_end);
@@ -21,7 +21,10 @@ TEST_CASE("version 2 snapshots load, are written back byte for byte, and their d
     CHECK(loaded.groups() == Veteran::numbers());
     CHECK(loaded.channel(0).margin == (real ? 7.9375F : 7.59375F));
     CHECK(loaded.channel(1).wild_values == (real ? 6 : 0));
-    CHECK(snapshot_of(loaded, {"names", 5}) == file);
+    // The header gives the size, which a later section has added to.
+    constexpr std::uint32_t kHeader = detail::header_bytes(2), kPaddingAndChecksum = kSnapshotUnit;
+    const Bytes written = snapshot_of(loaded, {"names", 5});
+    CHECK(std::equal(file.begin() + kHeader, file.end() - kPaddingAndChecksum, written.begin() + kHeader));
 
     Veteran made(input);
     CHECK(follow(loaded, made.history, History::kPeriod) == 1);

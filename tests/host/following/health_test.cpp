@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "bitflock/bitflock.h"
+#include "support/history.hpp"
 #include "support/rig.hpp"
 
 namespace bitflock::test {
@@ -171,6 +173,53 @@ TEST_CASE("channels that are switched off keep their groups, whatever they read"
     rig.sensors[35].group = (rig.sensors[35].group + 1) % rig.traits.groups;
     rig.follow(detector, 2500);
     CHECK(detector.channel(35).group == detector.channel(rig.sensors[35].group).group);
+  }
+}
+
+TEST_CASE("a snapshot carries faults, switches and all that they rest on") {
+  for (std::uint32_t seed = 1; seed <= 12; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    Rig rig(Rig::draw_traits(16, seed), seed);
+    OwnedDetector running(rig.config(400));
+    const auto run = [](Rig& source, Detector& detector, std::uint32_t looks) {
+      for (; looks != 0; --looks) {
+        for (int time = 0; time < 120; ++time) source.push(detector);
+        must(detector.solve());
+      }
+    };
+    run(rig, running, 12);
+    must(running.switch_off(2));
+    rig.sensors[0].stuck = rig.sensors[2].stuck = true;
+    run(rig, running, 10);
+    rig.sensors[1].coupling = 0;
+    run(rig, running, random.below(4));
+
+    const Bytes saved = snapshot_of(running);
+    CHECK(saved.size() == snapshot_bytes(running.config()));
+    CHECK(saved.size() <=
+          BITFLOCK_HEALTH_SNAPSHOT_BYTES(16) +
+              (rig.has_bits() ? BITFLOCK_COUNTS_SNAPSHOT_BYTES(16) : BITFLOCK_MOMENTS_SNAPSHOT_BYTES(16, 0)));
+    OwnedDetector resumed(running.config());
+    must(load_snapshot(resumed, reader_of(saved)));
+    CHECK(report_of(resumed) == report_of(running));
+    CHECK(snapshot_of(resumed) == saved);
+    Rig twin = rig;
+    run(rig, running, 10);
+    run(twin, resumed, 10);
+    CHECK(report_of(resumed) == report_of(running));
+    CHECK((resumed.channel(0).health == Health::stuck && resumed.channel(2).off));
+
+    Config other = running.config();
+    other.input = Input::real;
+    OwnedDetector heir(other);
+    must(copy_tracking(running, heir));
+    CHECK((heir.result().faulty == running.result().faulty && heir.channel(2).off));
+    other = running.config();
+    other.health = false;
+    OwnedDetector plain(other);
+    must(load_snapshot(plain, reader_of(saved)));
+    CHECK(plain.result().faulty == 0);
   }
 }
 

@@ -130,5 +130,36 @@ TEST_CASE("a group's signal follows the true one better than any channel, at its
   }
 }
 
+TEST_CASE("frames give signals too, as values and as bits") {
+  for (const Input input : {Input::real, Input::binary}) {
+    Rig rig({16, 2, Rig::Reading::numbers}, 1);
+    for (Rig::Sensor& sensor : rig.sensors) sensor.scale *= 100;
+    Config config = rig.config(0);
+    config.input = input;
+    config.frames = true;
+    OwnedDetector detector(config);
+    std::vector<std::int16_t> frame(16);
+    const auto draw = [&] {
+      rig.draw();
+      std::transform(rig.values.begin(), rig.values.end(), frame.begin(),
+                     [](float value) { return static_cast<std::int16_t>(value); });
+    };
+    while (rig.time < 3000) draw(), must(detector.push(frame.data()));
+    must(detector.solve());
+    SignalTerm terms[16];
+    must(detector.signal_terms(terms));
+    VectorXd found(2000), truth(found.size());
+    for (Eigen::Index time = 0; time < found.size(); ++time) {
+      draw();
+      float signals[2];
+      group_signals(terms, 16, frame.data(), nullptr, signals, 2);
+      found[time] = signals[detector.channel(1).group];
+      truth[time] = rig.signal(1);
+    }
+    CHECK(correlation(found, truth) > 0.85);
+    CHECK(std::fabs(found.mean()) < 0.1);
+  }
+}
+
 }  // namespace
 }  // namespace bitflock::test
