@@ -69,7 +69,11 @@ SnapshotReader FlashSlot::reader() {
 }
 
 Status FlashSlot::verify(const FlashContents& contents) {
+  static_assert(kFlashSealBytes == kSnapshotUnit);
   alignas(8) std::uint8_t last[kSnapshotUnit];
+  // The seal can be weak too, and a slot whose seal is lost is lost with it.
+  if (!flash_->read(flash_->context, index_, 0, last, sizeof last)) return Status::io_failed;
+  if (!is_seal(last)) return Status::snapshot_corrupt;
   if (!read(seal_.bytes - kSnapshotUnit, last, sizeof last)) return Status::io_failed;
   if (seal_.last_word != 0 && load_word(last + kSnapshotUnit - 4) != seal_.last_word) return Status::snapshot_corrupt;
   return contents.verify(reader());

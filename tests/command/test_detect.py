@@ -51,7 +51,8 @@ class Options(CommandTest):
         self.assertEqual((report["verdict"], report["groups"], report["samples"]), ("settled", 2, 300))
         self.assertEqual(
             report["channels"][-1],
-            {"name": "stuck", "group": None, "guess": None, "margin": None, "firm": False, "wild_values": 0, "note": "never changes"},
+            {"name": "stuck", "firm": False, "health": "ok", "wild_values": 0, "note": "never changes"}
+            | dict.fromkeys(["group", "guess", "margin", "strength"]),
         )
         for row, channel in zip(self.detect(text).rows[:-1], report["channels"]):
             self.assertEqual(

@@ -7,6 +7,7 @@ import struct
 import subprocess
 import termios
 from itertools import pairwise
+from typing import Any
 
 from harness import NAMES, TRUTH, npy, packed, samples, split_of, table
 from watching import WatchTest, groups_of
@@ -37,6 +38,28 @@ class Lines(WatchTest):
         ]
         self.assertIn("not present", [line["channels"][0]["note"] for line in lines])
         self.assertEqual(split_of(NAMES, groups_of(lines[-1])), split_of(NAMES, TRUTH))
+
+    def test_a_fault_is_reported_once_and_outlasts_a_restart(self) -> None:
+        groups = [0, 1] * 8
+        failing = [[1, 1 - row[1], *row[2:]] for row in samples(1000, groups, seed=2)]
+        options = ["--half-life", 500, "--resume", "s.snapshot", "--save", "s.snapshot"]
+
+        def watch(rows: list[list[int]], *more: str) -> list[Any]:
+            run = self.bitflock("watch", *options, *more, stdin=table(rows, None))
+            return [json.loads(line) for line in run.out.splitlines()]
+
+        lines = watch(samples(2000, groups) + failing)
+        self.assertEqual(sorted(name for line in lines for name in line["flagged"]), ["1", "2"])
+        self.assertIn("2 faulty channels: 1 is stuck, 2 is inverted", lines[-1]["notes"])
+        lines = watch(samples(3000, groups, seed=3))
+        self.assertEqual([channel["health"] for channel in lines[-1]["channels"][:3]], ["stuck", "inverted", "ok"])
+        self.assertFalse(any(line["flagged"] for line in lines))
+
+        dark = [[*row[:2], 0, *row[3:]] for row in samples(4000, groups, seed=4)]
+        last = watch(dark, "--clear-faults", "--switch-off", "3")[-1]
+        self.assertEqual((last["faulty"], last["verdict"]), (0, "settled"))
+        self.assertEqual((groups_of(last)[2], last["channels"][2]["note"]), (groups_of(last)[4], "switched off"))
+        self.assertIn("not a channel", self.bitflock("watch", "--switch-off", "x", stdin=table(BITS), status=2).err)
 
     def test_a_long_table_needs_its_channels(self) -> None:
         text = table([[i, name, bit] for i, row in enumerate(BITS) for name, bit in zip(NAMES, row)], None)

@@ -144,6 +144,48 @@ TEST_CASE("every stage gives through C what it gives through C++") {
   }
 }
 
+TEST_CASE("C follows a stream, and uses its groups") {
+  static_assert(Status{BITFLOCK_IDLE} == Status::idle && Health{BITFLOCK_HEALTH_WEAKENED} == Health::weakened);
+  bitflock_config config = bitflock_default_config(kChannels);
+  config.half_life = 500;
+  config.health = true;
+  config.pace = 128;
+  CDetector c(config);
+  CHECK(bitflock_poll(&c.handle, 1000) == BITFLOCK_IDLE);
+  CHECK(bitflock_samples_until_due(&c.handle) == config.pace);
+  Random random;
+  std::uint32_t flags = 0;
+  for (int time = 0; time < 3000; ++time) {
+    std::uint8_t sample[2];
+    test::draw_two_coins(random, kChannels, sample, 1);
+    if (time == 2000) CHECK(bitflock_switch_off(&c.handle, 1) == BITFLOCK_OK);
+    if (time >= 2000) sample[0] |= 3;
+    CHECK(bitflock_push(&c.handle, sample, 1, nullptr) == BITFLOCK_OK);
+    bitflock_status status = BITFLOCK_IN_PROGRESS;
+    while (status == BITFLOCK_IN_PROGRESS) status = bitflock_poll(&c.handle, 20000);
+    flags += status == BITFLOCK_OK && bitflock_get_channel(&c.handle, 0).flagged ? 1U : 0U;
+  }
+  CHECK((flags == 1 && bitflock_get_result(&c.handle).faulty == 1));
+  CHECK(std::string_view(bitflock_describe_health(bitflock_get_channel(&c.handle, 0).health)) == "stuck");
+  const bitflock_channel off = bitflock_get_channel(&c.handle, 1);
+  CHECK((off.off && off.group == bitflock_get_channel(&c.handle, 3).group && off.strength > 0.3F));
+
+  REQUIRE(bitflock_solve(&c.handle) == BITFLOCK_OK);
+  float row[kChannels], signals[2];
+  REQUIRE(bitflock_get_correlations(&c.handle, 2, row) == BITFLOCK_OK);
+  CHECK((row[2] == 1 && row[4] > row[5] + 0.1F));
+  std::uint32_t best[kChannels];
+  const std::uint8_t even = bitflock_get_channel(&c.handle, 2).group;
+  CHECK(bitflock_get_representatives(&c.handle, even, best, kChannels) == kChannels / 2 - 1);
+  bitflock_signal_term terms[kChannels];
+  REQUIRE(bitflock_get_signal_terms(&c.handle, terms) == BITFLOCK_OK);
+  const std::uint8_t evens_on[] = {0x55, 0x55};
+  bitflock_signals_of_bits(terms, kChannels, evens_on, nullptr, signals, 2);
+  CHECK((signals[even] > 1 && signals[1 - even] < -1));
+  CHECK(bitflock_clear_health(&c.handle, 0) == BITFLOCK_OK);
+  CHECK(bitflock_switch_on(&c.handle, kChannels) == BITFLOCK_BAD_INDEX);
+}
+
 TEST_CASE("the C detector names what it refuses") {
   const bitflock_stage* const binary_only[] = {&bitflock_binary_input, nullptr};
   bitflock_config config = bitflock_default_config(4);

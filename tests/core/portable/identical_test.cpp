@@ -36,7 +36,7 @@ TEST_CASE("counts and clear groups are the same on every target") {
     std::uint32_t half_life;
     std::uint32_t hash;
   };
-  for (const Case& known : {Case{0, 4077107787}, Case{700, 3769115585}}) {
+  for (const Case& known : {Case{0, 577875079}, Case{700, 367199241}}) {
     Config config{kChannels};
     config.half_life = known.half_life;
     test::Memory memory(bytes_needed(config));

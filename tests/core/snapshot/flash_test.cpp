@@ -31,6 +31,20 @@ struct Bench {
   FlashModel flash;
 };
 
+TEST_CASE_TEMPLATE("a weak seal is never trusted with the only state", Device, BITFLOCK_DEVICES) {
+  for (std::uint32_t seed = 0; seed < 200; seed += kStride) {
+    CAPTURE(seed);
+    Bench<Device> bench(kPlain, 2);
+    bench.flash.random = Random(seed);
+    bench.flash.cells[1][kFlashSealBytes - 1].weak = static_cast<std::uint8_t>((2U << seed % 8) - 1);
+    advance(bench.device, 7);
+    bench.flash.power = bench.flash.slot_bytes() + 50;
+    CHECK(bench.device.save(bench.flash) == Status::io_failed);
+    const Bytes state = after_reset(bench.loaded, bench.flash);
+    CHECK((state == bench.states[1] || state == bench.states[2]));
+  }
+}
+
 TEST_CASE_TEMPLATE("a power cut at any byte of a save leaves the old state or the new one", Device, BITFLOCK_DEVICES) {
   for (const FlashPart& part : kParts) {
     for (std::uint32_t saves = 0; saves < 3; ++saves) {

@@ -158,9 +158,10 @@ TEST_CASE("a save during a sliced solve holds the result before it") {
 
 TEST_CASE("a refused load leaves the batch of moments, and a flush under way, to end as they would have") {
   Veteran steady(Input::real), disturbed(Input::real);
-  // Its last section is impossible, which a load finds only after it has been through all the totals.
+  // Its tracking is impossible, which a load finds only after it has been through all the totals.
   Bytes bytes = snapshot_of(steady.detector);
-  bytes = forged(bytes, bytes.size() - 8, ~0U);
+  const std::uint32_t totals_end = detail::essential_bytes(2, SnapshotKind::moments, {Veteran::kChannels}, 0) - 4;
+  bytes = forged(bytes, totals_end + 8 + 4 * detail::outlier_words(Veteran::kChannels) + 8, ~0U);
   for (std::uint32_t steps = 0; steps < 12; ++steps) {
     for (Veteran* veteran : {&steady, &disturbed}) {
       veteran->history.feed(veteran->detector, 3);

@@ -19,7 +19,8 @@ constexpr std::uint32_t kStride = 1;
 constexpr std::size_t kChannels = Veteran::kChannels;
 constexpr std::size_t kOutliers = kHeaderBytes + kTimelineBytes + 116 * kChannels + 4 * kChannels * (kChannels - 1);
 constexpr std::size_t kTracking = kOutliers + 8 + 12 * kChannels;
-constexpr std::size_t kResult = kTracking + 24, kRecords = kTracking + 72, kEnd = kRecords + 4 * kChannels;
+constexpr std::size_t kResult = kTracking + 24, kRecords = kTracking + 72, kStrengths = kRecords + 4 * kChannels;
+constexpr std::size_t kEnd = kStrengths + 8 + 2 * kChannels;
 constexpr std::uint32_t kNan = 0x7FC00000, kMinusOne = 0xBF800000, kTwo = 0x40000000, kRequired = 1U << 31;
 
 // A good snapshot, and a detector in another state that must survive every refusal.
@@ -89,12 +90,12 @@ TEST_CASE_FIXTURE(Bench, "impossible sections are refused") {
       {kResult + 20, kNan},  // Evidence, doubt and effective samples.
       {kResult + 24, kTwo},
       {kResult + 28, kMinusOne},
-      {kEnd - 4, 2U << 16},  // No such group, reason or anchor; firm or moved without a group; no such flag.
-      {kEnd - 4, 35U << 16},
-      {kEnd - 4, 3U << 22},
-      {kEnd - 4, 32U << 16 | 1U << 28},
-      {kEnd - 4, 32U << 16 | 1U << 30},
-      {kEnd - 4, 1U << 31}};
+      {kStrengths - 4, 2U << 16},  // No such group, reason or anchor; firm or moved without a group; no such flag.
+      {kStrengths - 4, 35U << 16},
+      {kStrengths - 4, 3U << 22},
+      {kStrengths - 4, 32U << 16 | 1U << 28},
+      {kStrengths - 4, 32U << 16 | 1U << 30},
+      {kStrengths - 4, 1U << 31}};
   for (const auto& forgery : forgeries) {
     CAPTURE(forgery.first);
     CAPTURE(forgery.second);

@@ -73,6 +73,10 @@ void detect(const Config& config) {
   paint_and_run([] { return stream.detector.push(stream.samples, Planted::kSamples); });
   paint_and_run([] { return stream.detector.solve(); });
   test::require_two_coins(stream.detector);
+  for (int look = 0; look < 3; ++look) {
+    require(stream.detector.push(stream.samples, static_cast<std::size_t>(stream.detector.samples_until_due())));
+    paint_and_run([] { return stream.detector.poll(Budget::kUnlimited); });
+  }
   save_and_merge(stream.detector.counts());
   save_and_merge(stream.detector.moments());
 }

@@ -124,6 +124,13 @@ def follows_a_move(qemu: list[str]) -> None:
         after, moved = stream_until_settled(groups)
         assert moved and after[3:] == before[3:]
 
+        seen: list[str] = []
+        while "stuck 5\n" not in seen:
+            assert all(line.split()[0] in {"settled", "tentative", "dropped"} for line in seen), seen
+            send(bytes(byte | (index % 2 == 0) << 5 for index, byte in enumerate(packed(rng, groups, 32))))
+            time.sleep(0.01)
+            seen += [lines.get() for _ in range(lines.qsize())]
+
 
 def reports_drops(qemu: list[str]) -> None:
     """While its output is blocked the main loop stands still, and the interrupt overfills the queue."""

@@ -58,6 +58,24 @@ class Tables:
             [title, *CORES.values()], ([label, *(self._get(core, name) for core in CORES)] for name, label in rows)
         )
 
+    def following(self) -> str:
+        rows = [
+            ("follow_p64", "Instructions a sample, all told"),
+            ("follow_noise_p64", "The same on noise"),
+            ("follow_health_p64", "The same with `health`"),
+            ("update_p64", "Instructions for an update with nothing changed"),
+            ("shortest_period_p64", "Fewest instructions between samples"),
+            ("settled_at_p64", "Samples until `settled`"),
+            ("moves_seen_after_p64", "Samples until all four moves are reported"),
+            ("ram_follow_p64", "RAM, queue included"),
+            ("ram_follow_health_p64", "The same with `health`"),
+            ("flash_follow_O2", "Flash"),
+            ("flash_follow_health_O2", "The same with `health`"),
+            ("flash_follow_Os", "Flash, if built with -Os instead"),
+            ("flash_follow_health_Os", "The same with `health`"),
+        ]
+        return self._by_core("Figure", rows)
+
     def stages(self) -> str:
         names = [name for name in self._figures["cortex-m0"] if name.startswith("flash_in_")]
         return self._by_core("Bytes", [(name, name.removeprefix("flash_in_")) for name in names])

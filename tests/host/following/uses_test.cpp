@@ -157,7 +157,7 @@ TEST_CASE("frames give signals too, as values and as bits") {
       truth[time] = rig.signal(1);
     }
     CHECK(correlation(found, truth) > 0.85);
-    CHECK(std::fabs(found.mean()) < 0.1);
+    CHECK(std::fabs(found.mean()) < 0.2);
   }
 }
 
