@@ -20,9 +20,9 @@ from tree import ROOT, complaints, finish, sources
 BUILDS = ["lint", "cortex-m4f", "cortex-m0", "aarch64"]
 # And again for each instruction set that it tests for.
 GUARDS = {
-    "cortex-m55": "__ARM_FEATURE_MVE",
-    "aarch64": "__ARM_NEON",
-    "cortex-m4f": "__ARM_FEATURE_DSP|__ARM_ARCH_PROFILE",
+    "cortex-m55": "__ARM_FEATURE_MVE|BITFLOCK_HELIUM_FRAMES",
+    "aarch64": "__ARM_NEON|BITFLOCK_NEON_FRAMES",
+    "cortex-m4f": "__ARM_FEATURE_DSP|__ARM_ARCH_PROFILE|BITFLOCK_DSP_FRAMES",
 }
 # Flags that Clang lacks, and one that makes clang-tidy suspect every constant of a static constructor.
 DROPPED = re.compile(

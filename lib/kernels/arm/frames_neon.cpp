@@ -4,6 +4,9 @@
 #include <arm_neon.h>
 
 #include "kernels/portable/frame_loops.hpp"
+#ifndef __aarch64__
+#include "kernels/arm/dsp_pairs.hpp"
+#endif
 
 namespace bitflock::kernels {
 namespace {
@@ -32,16 +35,16 @@ struct Neon : PackedPairs<4> {
   }
 };
 
-#ifdef __aarch64__
-constexpr std::uint32_t kVectors = 2;
-#else
-constexpr std::uint32_t kVectors = 1;  // It has half as many registers.
-#endif
-
 }  // namespace
 
+#ifdef __aarch64__
+const FrameKernel kNeonFrames = frame_kernel_of<Neon>("NEON", frame_products<ProductBlock<Neon, 4, 2, NeonProducts>>);
+#else
+// Here the moment kernel takes one channel at a time, so only the products can take more. There are fewer registers
+// too.
 const FrameKernel kNeonFrames =
-    frame_kernel_of<Neon>("NEON", frame_products<ProductBlock<Neon, 4, kVectors, NeonProducts>>);
+    frame_kernel_of<Dsp, LongSquares>("NEON", frame_products<ProductBlock<Neon, 4, 1, NeonProducts>>);
+#endif
 
 }  // namespace bitflock::kernels
 #endif

@@ -142,7 +142,7 @@ TEST_CASE("every kernel gives the correlations of frames, however they are cut")
 
 TEST_CASE("no sum wraps at full scale") {
   constexpr std::uint32_t kChannels = 9;
-  for (const std::uint32_t batch : {32U, 0U, kMaxBatch}) {
+  for (const std::uint32_t batch : {std::uint32_t{32}, std::uint32_t{0}, kMaxBatch}) {
     // A batch is at most a quarter of the stream before it.
     const std::uint32_t count = batch == kMaxBatch ? 6 * kMaxBatch : 3000;
     Random random(batch);
