@@ -25,14 +25,6 @@ std::int32_t headroom(std::int32_t bits) { return (kEnergyBits - bits) >> 1; }
 
 }  // namespace
 
-void complete_survey(FrameSurvey& survey, const FrameColumn& column) {
-  for (std::uint32_t frame = column.count / kChunkFrames * kChunkFrames; frame < column.count; ++frame) {
-    const std::int16_t value = column[frame];
-    survey = {survey.squares + static_cast<std::uint32_t>(value * value), survey.sum + value,
-              std::min(survey.lowest, value), std::max(survey.highest, value)};
-  }
-}
-
 FrameScale FrameScale::of(const FrameSurvey& survey, std::uint32_t count) {
   // The mean is whole + rest / n, and the energy is the sum of squares about it, rounded up.
   const auto n = static_cast<std::int32_t>(count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "accumulate/moment_channel.hpp"
@@ -50,7 +51,13 @@ struct FrameColumn {
 };
 
 // Adds the frames past the last whole chunk, which the kernels leave out.
-void complete_survey(FrameSurvey& survey, const FrameColumn& column);
+inline void complete_survey(FrameSurvey& survey, const FrameColumn& column) {
+  for (std::uint32_t frame = column.count / kChunkFrames * kChunkFrames; frame < column.count; ++frame) {
+    const std::int16_t value = column[frame];
+    survey = {survey.squares + static_cast<std::uint32_t>(value * value), survey.sum + value,
+              std::min(survey.lowest, value), std::max(survey.highest, value)};
+  }
+}
 
 // How a channel's values become deviations. The first three are as in kernels::Rounding.
 struct FrameScale {

@@ -67,7 +67,9 @@ class MomentFrames {
   static constexpr std::uint32_t kScanCost = 6, kTakeCost = 12, kFloatCost = 24;
 
   explicit MomentFrames(MomentAccumulator& moments)
-      : moments_(moments), first_(moments.cursor_), end_(first_ + moments.lanes_from(first_)) {}
+      : moments_(moments),
+        first_(moments.cursor_),
+        end_(std::min(first_ + moments.kernel_->width, moments.settings_.channels)) {}
 
   const kernels::FrameKernel& kernel() const { return *moments_.frame_kernel_; }
   const detail::FrameWorkspace& memory() const { return moments_.workspace_.frames; }

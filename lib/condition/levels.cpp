@@ -72,17 +72,18 @@ template <std::uint32_t count>
   for (; first != end; first += count) {
     std::uint32_t dither = Random::mix((levels.age + first) / kTogether) | 1;
     std::uint8_t* sample = levels.samples + first * bytes;
-    const std::int16_t* rows[count];
+    const std::int16_t* rows[count] = {frames + first * size};
     BITFLOCK_UNROLL
-    for (std::uint32_t frame = 0; frame < count; ++frame) rows[frame] = frames + (first + frame) * size;
+    for (std::uint32_t frame = 1; frame < count; ++frame) rows[frame] = kernels::pinned(rows[frame - 1] + size);
     const auto advance = [&](std::uint32_t channels) {
       BITFLOCK_UNROLL
       for (const std::int16_t*& row : rows) row = kernels::pinned(row + channels);
     };
     const auto put = [&](std::uint32_t bits) {
+      std::uint8_t* byte = sample;
       BITFLOCK_UNROLL
-      for (std::uint32_t frame = 0; frame < count; ++frame)
-        sample[frame * bytes] = static_cast<std::uint8_t>(bits >> 8 * frame);
+      for (std::uint32_t frame = 0; frame < count; ++frame, byte += bytes)
+        *byte = static_cast<std::uint8_t>(bits >> 8 * frame);
       sample = kernels::pinned(sample + 1);
     };
     Channel* channel = levels.channels;
