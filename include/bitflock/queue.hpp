@@ -63,6 +63,8 @@ class SampleQueue {
 
   std::uint8_t* buffer_ = nullptr;
   std::uint32_t sample_bytes_ = 0;
+  // For a single push of bits. In a queue of frames it is 1, which keeps the test of the kind off the fast path.
+  std::uint32_t single_bytes_ = 0;
   std::uint32_t end_ = 0;   // This and the next two are offsets in bytes. One slot always stays empty.
   std::uint32_t head_ = 0;  // Only the producer writes it.
   std::uint32_t tail_ = 0;  // Only the consumer writes it.

@@ -17,25 +17,27 @@ namespace {
   __atomic_store_n(&shared, value, __ATOMIC_RELEASE);
 }
 
-// A call to a microcontroller's memcpy would cost more than the whole push. Both places are aligned for a `Unit`.
-template <class Unit>
-[[gnu::always_inline]] inline void copy_sample(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
+// A call to a microcontroller's memcpy would cost more than the whole push. False if it cannot be done in words.
+[[gnu::always_inline]] inline bool copy_words(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
   const std::uintptr_t addresses =
       kernels::kUnalignedWords ? 0 : reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from);
-  if ((addresses | bytes) % 4 == 0) {
-    constexpr std::size_t kAlignment = kernels::kUnalignedWords ? 1 : 4;
-    do {
-      bytes -= 4;
-      __builtin_memcpy(__builtin_assume_aligned(to + bytes, kAlignment),
-                       __builtin_assume_aligned(from + bytes, kAlignment), 4);
-    } while (bytes != 0);
-  } else {
-    do {
-      bytes -= std::uint32_t{sizeof(Unit)};
-      __builtin_memcpy(__builtin_assume_aligned(to + bytes, sizeof(Unit)),
-                       __builtin_assume_aligned(from + bytes, sizeof(Unit)), sizeof(Unit));
-    } while (bytes != 0);
-  }
+  if ((addresses | bytes) % 4 != 0) return false;
+  constexpr std::size_t kAlignment = kernels::kUnalignedWords ? 1 : 4;
+  do {
+    bytes -= 4;
+    __builtin_memcpy(__builtin_assume_aligned(to + bytes, kAlignment),
+                     __builtin_assume_aligned(from + bytes, kAlignment), 4);
+  } while (bytes != 0);
+  return true;
+}
+
+// Both places are aligned for a `Unit`.
+template <class Unit>
+[[gnu::always_inline]] inline void copy_units(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
+  do {
+    bytes -= std::uint32_t{sizeof(Unit)};
+    *reinterpret_cast<Unit*>(to + bytes) = *reinterpret_cast<const Unit*>(from + bytes);
+  } while (bytes != 0);
 }
 
 // Where unaligned words may trap, the C library's memcpy cannot be trusted: newlib's uses them on a Cortex-M3 and
@@ -44,8 +46,8 @@ template <class Unit>
 void copy_samples(std::uint8_t* to, const std::uint8_t* from, std::uint32_t bytes) {
   if constexpr (kernels::kUnalignedWords) {
     std::memcpy(to, from, bytes);
-  } else if (bytes != 0) {
-    copy_sample<Unit>(to, from, bytes);
+  } else if (bytes != 0 && !copy_words(to, from, bytes)) {
+    copy_units<Unit>(to, from, bytes);
   }
 }
 
@@ -71,20 +73,25 @@ Status SampleQueue::start(std::uint32_t channels, bool frames, void* buffer, std
   channels_ = static_cast<std::uint16_t>(channels);
   frames_ = frames;
   sample_bytes_ = static_cast<std::uint32_t>(slot);
+  single_bytes_ = frames ? 1 : sample_bytes_;
   end_ = static_cast<std::uint32_t>(std::min(bytes, kMaxBytes)) / sample_bytes_ * sample_bytes_;
   return Status::ok;
 }
 
 bool SampleQueue::push(const std::uint8_t* sample) {
-  std::uint8_t* slot = buffer_ + head_;
-  std::uint32_t bytes = sample_bytes_;
-  std::uint32_t next = head_ + bytes;
-  if (next >= end_) next -= end_;  // Written as a test for equality, it costs a Cortex-M0 three instructions more.
-  if (frames_ || next == observe(tail_)) {
+  const auto drop_one = [this] {
     drop(1);
     return false;
+  };
+  std::uint8_t* slot = buffer_ + head_;
+  std::uint32_t bytes = single_bytes_;
+  std::uint32_t next = head_ + bytes;
+  if (next == end_) next = 0;
+  if (next == observe(tail_)) return drop_one();
+  if (!copy_words(slot, sample, bytes)) {
+    if (frames_) return drop_one();
+    copy_units<std::uint8_t>(slot, sample, bytes);
   }
-  copy_sample<std::uint8_t>(slot, sample, bytes);
   publish(head_, next);
   return true;
 }

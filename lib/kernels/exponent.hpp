@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <type_traits>
 
 #include "bitflock/target.h"
 
@@ -20,11 +19,10 @@ inline float power_of_two(int exponent) {
   return __builtin_bit_cast(float, static_cast<std::uint32_t>(std::clamp(exponent, -127, 127) + 127) << 23);
 }
 
-// x * power, for floats or vectors of them, where `power` is a power of two or 0. Without a floating-point unit, adding
+// x * power, where `power` is a power of two or 0. Without a floating-point unit, adding
 // the exponents takes a third of the instructions.
-template <class Value, class Power>
-[[gnu::always_inline]] inline Value times_power_of_two(Value x, Power power) {
-  if constexpr (!target::kFpu && std::is_same_v<Value, float>) {
+[[gnu::always_inline]] inline float times_power_of_two(float x, float power) {
+  if constexpr (!target::kFpu) {
     constexpr std::uint32_t kOne = 0x3F800000, kSmallest = 0x2F800000;  // 2^-32
     const auto a = __builtin_bit_cast(std::uint32_t, x), b = __builtin_bit_cast(std::uint32_t, power);
     // With both between 2^-32 and 2^32, nothing leaves the normal range.

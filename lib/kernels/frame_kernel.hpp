@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "bitflock/detail/frame_layout.hpp"
+#include "kernels/exponent.hpp"
 #include "support/strict_float.hpp"
 
 // The ARM kernels read a pair of values as a little-endian word.

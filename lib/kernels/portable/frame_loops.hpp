@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kernels/exponent.hpp"
 #include "kernels/frame_kernel.hpp"
 #include "kernels/portable/lanes.hpp"
+#include "kernels/portable/rescaled.hpp"
 
 // The loops of every frame kernel. Each lane works on one channel, and holds a pair of its values.
 //
@@ -292,8 +292,8 @@ void scale_row(const std::int32_t* products, const detail::FrameWorkspace& frame
   const float *const units = frames.units, *const offsets = frames.offsets;
   const float unit = units[row], offset = offsets[row] * static_cast<float>(count);
   for (std::uint32_t j = 0; j < row; j += width) {
-    store(out + j, times_power_of_two(convert<float, width>(load<width>(products + j)),
-                                      times_power_of_two(load<width>(units + j), unit)) +
+    store(out + j, rescaled<width>(convert<float, width>(load<width>(products + j)),
+                                   rescaled<width>(load<width>(units + j), unit)) +
                        load<width>(offsets + j) * offset);
   }
 }

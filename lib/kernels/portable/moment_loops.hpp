@@ -1,10 +1,10 @@
 #pragma once
 
 #include "bitflock/accumulator.hpp"
-#include "kernels/exponent.hpp"
 #include "kernels/moment_kernel.hpp"
 #include "kernels/portable/lanes.hpp"
 #include "kernels/portable/popcount.hpp"
+#include "kernels/portable/rescaled.hpp"
 
 // The loops of every moment kernel. Each lane works on one channel.
 
@@ -280,14 +280,14 @@ void fold(const FoldJob& shared) {
   std::uint32_t overlap = 0;
   for (std::uint32_t j = 0; j < job.row; j += width) {
     const Floats<width> old = load<width>(job.products + j), batch = load<width>(job.batch_products + j);
-    const Floats<width> scaled = times_power_of_two(times_power_of_two(old, load<width>(terms.factor + j)), factor);
+    const Floats<width> scaled = rescaled<width>(rescaled<width>(old, load<width>(terms.factor + j)), factor);
     // Most pairs have the same overlap, and without a floating-point unit a test is cheaper than a product.
     if (target::kFpu || j == 0 || job.overlaps[j] != overlap) moved = load_counts<width>(job.overlaps + j) * shift;
     overlap = job.overlaps[j];
     const Floats<width> added =
         moved * load<width>(terms.shift + j) + (target::kFpu || job.weight != 1 ? batch * weight : batch);
     const auto binade = __builtin_bit_cast(Floats<width>, bits_of<width>(scaled) & kExponentBits);
-    const Floats<width> sum = scaled + (added + times_power_of_two(broadcast<width>(dither), binade));
+    const Floats<width> sum = scaled + (added + rescaled<width>(broadcast<width>(dither), binade));
     store(job.products + j, keep_first<width>(sum, left_of(j), old));
     store(job.overlaps + j, load<width>(job.overlaps + j) + keep_first<width>(complete, left_of(j)));
   }
