@@ -29,6 +29,7 @@ struct StreamSettings {
   bool keep_wild = false;       // Takes every real value as it comes, and sets none aside as wild. Moments only.
   bool frames = false;          // Samples arrive as int16 frames. Counts need a Detector to turn them into bits.
   bool health = false;          // Its snapshots have room for what a Detector knows of the channels' health.
+  bool unused = false;          // Newlib's memcpy copies an odd number of bytes with an unaligned access.
 };
 
 enum class Variation : std::uint8_t { absent, constant, varying };

@@ -203,10 +203,10 @@ typedef struct bitflock_channel {
   float margin;
   bool firm;
   uint32_t wild_values;
-  float strength;
   uint8_t health; /* BITFLOCK_HEALTH_... */
   bool flagged;
   bool off;
+  float strength;
 } bitflock_channel;
 
 /* See signals.hpp. */

@@ -15,6 +15,7 @@ class MomentAccumulator;
 // Both classes view a flushed accumulator in place, as its correlation matrix with a zero diagonal. A channel whose
 // summary has no samples or no variance has a row and a column of zeros. Call start(), then run() until it returns
 // true. The view then holds until the accumulator's revision() changes. Several views may share an accumulator.
+// restart() does what start() did, for the totals as they are now. After run(), leave_out() zeroes a centred channel.
 
 // With `centred` false it is the mean product of the channels read as -1 and +1, and no channel is left out.
 class CountCorrelation final : public Operator {
@@ -39,7 +40,9 @@ class CountCorrelation final : public Operator {
     prepared_ = 0;
     add_means_ = centred ? nullptr : &add_means;
   }
+  void restart() { prepared_ = 0; }
   bool run(Budget& budget);
+  void leave_out(std::uint32_t channel) { workspace_.scales[channel] = 0; }
 
   std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override { return row_until(index, size_, scratch); }
@@ -78,7 +81,9 @@ class MomentCorrelation final : public Operator {
   }
 
   void start(const MomentAccumulator& moments, const Workspace& workspace, bool centred = true);
+  void restart() { prepared_ = 0; }
   bool run(Budget& budget);
+  void leave_out(std::uint32_t channel) { workspace_.scales[channel] = 0; }
 
   std::uint32_t multiply(const float* x, float* y, std::uint32_t cursor, Budget& budget) const override;
   Row row(std::uint32_t index, float* scratch) const override { return row_until(index, size_, scratch); }

@@ -56,10 +56,10 @@ struct ChannelResult {
   float margin = 0;
   bool firm = false;              // It is in the right group, with the configured confidence, whatever the verdict.
   std::uint32_t wild_values = 0;  // Of its real values, those set aside so far.
-  float strength = 0;             // Its correlation with its group's signal. 0 without a group, and in a graph.
   Health health = Health::ok;     // A fault stays until Detector::clear_health().
   bool flagged = false;           // The fault is new in the latest result.
   bool off = false;               // See Detector::switch_off().
+  float strength = 0;             // Its correlation with its group's signal. 0 without a group, and in a graph.
 };
 
 struct Result {

@@ -144,9 +144,15 @@ std::uint32_t CountAccumulator::padded_words() const {
   return whole - words <= kernels::kChunkWords / 2 && 32 * whole + later_ <= settings_.batch ? whole : words;
 }
 
+// The two places may overlap. A microcontroller's memmove would go byte by byte.
 void CountAccumulator::move_samples(std::uint32_t from, std::uint32_t to) const {
-  for (std::uint32_t group = 0; group < words_of(settings_.channels); ++group)
-    std::memmove(batch_.group(group) + to, batch_.group(group) + from, later_ * sizeof(std::uint32_t));
+  for (std::uint32_t group = 0; group < words_of(settings_.channels); ++group) {
+    std::uint32_t* const words = batch_.group(group);
+    for (std::uint32_t step = 0; step < later_; ++step) {
+      const std::uint32_t index = to < from ? step : later_ - 1 - step;
+      words[to + index] = words[from + index];
+    }
+  }
 }
 
 // Takes in one run of equal weights at a time.
@@ -166,7 +172,7 @@ bool CountAccumulator::update(Budget& budget) {
 }
 
 bool CountAccumulator::update_run(Budget& budget) {
-  const std::uint32_t channels = settings_.channels, words = words_of(pending_);
+  const std::uint32_t channels = settings_.channels, words = words_of(pending_), padded = padded_words();
   const auto entries = static_cast<std::uint32_t>(tally(kTallies) - triangle_);
   BITFLOCK_BEGIN(resume_);
   room_ = 0;
@@ -190,8 +196,8 @@ bool CountAccumulator::update_run(Budget& budget) {
   }
   for (cursor_ = 0; cursor_ < channels; cursor_ += kernel_->tile_rows) {
     kernel_->add_differences({batch_, batch_, triangle_ + triangle_size(cursor_), cursor_,
-                              std::min(cursor_ + kernel_->tile_rows, channels), padded_words(), timeline_.weight});
-    BITFLOCK_SPEND(100 + kernel_->tile_rows * cursor_ * detail::pair_cost(padded_words()));
+                              std::min(cursor_ + kernel_->tile_rows, channels), padded, timeline_.weight});
+    BITFLOCK_SPEND(100 + kernel_->tile_rows * cursor_ * detail::pair_cost(padded));
   }
 
   if (timeline_.end_batch()) {

@@ -1,4 +1,5 @@
 #include "c_api/handles.hpp"
+#include "support/strict_float.hpp"
 
 using namespace bitflock;
 using namespace bitflock::c_api;
@@ -156,9 +157,8 @@ bitflock_result bitflock_get_result(const bitflock_detector* detector) {
 
 bitflock_channel bitflock_get_channel(const bitflock_detector* detector, uint32_t index) {
   const ChannelResult channel = inside<Detector>(detector).channel(index);
-  return {channel.group,        byte(channel.reason), channel.moved,       channel.inverted,
-          channel.margin,       channel.firm,         channel.wild_values, channel.strength,
-          byte(channel.health), channel.flagged,      channel.off};
+  return {channel.group,       byte(channel.reason), channel.moved,   channel.inverted, channel.margin,  channel.firm,
+          channel.wild_values, byte(channel.health), channel.flagged, channel.off,      channel.strength};
 }
 
 bitflock_fault bitflock_get_fault(const bitflock_detector* detector) {

@@ -2,6 +2,7 @@
 #include "bitflock/matrix.hpp"
 #include "bitflock/sdp.hpp"
 #include "c_api/handles.hpp"
+#include "support/strict_float.hpp"
 
 using namespace bitflock;
 using namespace bitflock::c_api;

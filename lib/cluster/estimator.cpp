@@ -7,6 +7,7 @@
 
 #include "cluster/estimator_rows.hpp"
 #include "support/resumable.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock {
 namespace {

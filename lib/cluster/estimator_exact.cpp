@@ -6,6 +6,7 @@
 #include "bitflock/estimator.hpp"
 #include "cluster/estimator_rows.hpp"
 #include "support/resumable.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock {
 namespace detail {

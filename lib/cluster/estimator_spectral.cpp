@@ -2,6 +2,7 @@
 
 #include "bitflock/estimator.hpp"
 #include "support/resumable.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock {
 

@@ -4,6 +4,7 @@
 #include "bitflock/detail/estimator_parts.hpp"
 #include "cluster/estimator_rows.hpp"
 #include "support/resumable.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock::detail {
 namespace {

@@ -70,7 +70,7 @@ void PairScan::read_row() {
   for (std::uint32_t other = 0; other < partition.sets(); ++other)
     workspace_.links[other] = fitted_.model.signal_link(partition.set_of(channel_), other);
   row_ = fitted_.matrix->row_to_diagonal(channel_, scratch_).values;
-  squares_ += 2 * kernels::dot(row_, row_, channel_);
+  if (add_squares_) squares_ += 2 * kernels::dot(row_, row_, channel_);
   partner_ = {};
 }
 

@@ -23,8 +23,8 @@ struct TightPairs {
 // or among slow ones, long before an eigenvalue can.
 class PairScan {
  public:
-  PairScan(const Fitted& fitted, const ScanWorkspace& workspace, float* scratch)
-      : fitted_(fitted), workspace_(workspace), scratch_(scratch) {}
+  PairScan(const Fitted& fitted, const ScanWorkspace& workspace, float* scratch, bool add_squares = true)
+      : fitted_(fitted), workspace_(workspace), scratch_(scratch), add_squares_(add_squares) {}
 
   bool run(Budget& budget);
 
@@ -33,7 +33,7 @@ class PairScan {
   // expect. It comes from their median, which the patterns that the model misses hardly move.
   // The estimate is moved by a number of its standard errors, and then kept between 1 and `most`.
   float inflation(float most, float errors) const;
-  // The sum of the squared correlations, diagonal included.
+  // The sum of the squared correlations, diagonal included. Without `add_squares`, that of the diagonal alone.
   float squares() const { return squares_; }
 
  private:
@@ -55,6 +55,7 @@ class PairScan {
   const Fitted& fitted_;
   const ScanWorkspace& workspace_;
   float* scratch_;
+  bool add_squares_;
   ResumePoint resume_ = 0;
   std::uint32_t channel_ = 0, column_ = 0, residuals_ = 0;
   const float* row_ = nullptr;

@@ -142,7 +142,7 @@ bool Following::check(StreamSolve& solve, Budget& budget) {
   const Block& sums = solve.fitted_.sums;
   const Block fresh = solve.tests().fresh_sums();
   BITFLOCK_BEGIN(solve.plan_resume_);
-  if (health != nullptr) BITFLOCK_AWAIT(health->examine(solve, budget));
+  if (health != nullptr) BITFLOCK_AWAIT(health->examine(budget, solve));
   solve.start<GroupSums>(*solve.matrix_, solve.partition_, fresh, memory.scratch);
   BITFLOCK_AWAIT(solve.stage<GroupSums>().run(budget));
   solve.start<GroupCheck>(
@@ -165,7 +165,7 @@ bool Following::check(StreamSolve& solve, Budget& budget) {
   solve.start<Strengths>(solve.partition_, solve.fits_ == 1 ? fresh : sums, memory.judging.tracker,
                          solve.tests().strengths);
   BITFLOCK_AWAIT(solve.stage<Strengths>().run(budget));
-  if (health != nullptr) BITFLOCK_AWAIT(health->restore(solve, budget));
+  if (health != nullptr) BITFLOCK_AWAIT(health->restore(budget, solve));
   BITFLOCK_END;
 }
 

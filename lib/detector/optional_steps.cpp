@@ -103,7 +103,7 @@ bool split_by_model(Solve& solve, Budget& budget) {
   BITFLOCK_END;
 }
 
-bool judge_stream_by_model(Solve& solve, Budget& budget) {
+bool judge_stream_by_model(Budget& budget, Solve& solve) {
   return static_cast<StreamSolve&>(solve).judge_by_model(budget);
 }
 

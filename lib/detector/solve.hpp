@@ -6,6 +6,7 @@
 #include "confirm/verdict.hpp"
 #include "support/partition.hpp"
 #include "support/resumable.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock::detail {
 

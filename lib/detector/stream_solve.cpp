@@ -48,7 +48,7 @@ bool StreamSolve::read(Budget& budget) {
   pacing_.read = engine_.accumulator->retention().samples;
   start_view();
   BITFLOCK_AWAIT(view(budget));
-  if (engine_.steps.health != nullptr) BITFLOCK_AWAIT(engine_.steps.health->leave_out(*this, budget));
+  if (engine_.steps.health != nullptr) BITFLOCK_AWAIT(engine_.steps.health->leave_out(budget, *this));
   BITFLOCK_AWAIT(take(engine_.steps.copy, budget));
   if (matrix_ == nullptr) matrix_ = &correlations();
   unread_ = false;
@@ -100,10 +100,10 @@ bool StreamSolve::finish(Budget& budget) {
   const HealthSteps* const health = engine_.steps.health;
   BITFLOCK_BEGIN(confirm_resume_);
   BITFLOCK_AWAIT(take(engine_.steps.mark_inverted, budget));
-  if (health != nullptr) BITFLOCK_AWAIT(health->examine(*this, budget));
+  if (health != nullptr) BITFLOCK_AWAIT(health->examine(budget, *this));
   BITFLOCK_AWAIT(conclude(budget));
   BITFLOCK_AWAIT(measure_strengths(budget));
-  if (health != nullptr) BITFLOCK_AWAIT(health->restore(*this, budget));
+  if (health != nullptr) BITFLOCK_AWAIT(health->restore(budget, *this));
   BITFLOCK_END;
 }
 
@@ -132,7 +132,7 @@ bool StreamSolve::confirm(bool may_revise, Budget& budget) {
   BITFLOCK_AWAIT(take_in());
   // The searches have overwritten the sums.
   BITFLOCK_RUN(GroupSums, *fitted_.matrix, partition_, fitted_.sums, memory().scratch);
-  BITFLOCK_AWAIT(named_model() ? take(engine_.steps.judge_by_model, budget) : judge(budget));
+  BITFLOCK_AWAIT(named_model() ? engine_.steps.judge_by_model(budget, *this) : judge(budget));
   BITFLOCK_END;
 }
 
@@ -173,9 +173,9 @@ bool StreamSolve::test_whole_further(Budget& budget) {
   signal_ = {};
   if (whole_is_ample()) BITFLOCK_FINISH;
   BITFLOCK_AWAIT(take_in());
-  BITFLOCK_RUN(PairScan, fitted_, tests().scan, memory().scratch);
+  BITFLOCK_RUN(PairScan, fitted_, tests().scan, memory().scratch, means_drift(0));
   whole_pairs_ = stage<PairScan>().pairs();
-  whole_drifts_ |= means_drift();
+  whole_drifts_ |= means_drift(stage<PairScan>().squares());
   start_pattern_test(PatternTest::Subject::signal, 0);
   BITFLOCK_AWAIT(stage<PatternTest>().run(budget));
   signal_ = stage<PatternTest>().result().strength;
@@ -244,17 +244,18 @@ bool StreamSolve::fit(Budget& budget) {
 
 bool StreamSolve::scan(Budget& budget) {
   BITFLOCK_BEGIN(leaf_resume_);
-  BITFLOCK_RUN(PairScan, fitted_, tests().scan, memory().scratch);
+  BITFLOCK_RUN(PairScan, fitted_, tests().scan, memory().scratch, means_drift(0));
   pairs_ = stage<PairScan>().pairs();
   fitted_.noise.inflation = stage<PairScan>().inflation(most_inflation_, -1);
   caution_ = stage<PairScan>().inflation(most_inflation_, 1);
-  findings_.misfit.drift |= means_drift();
+  findings_.misfit.drift |= means_drift(stage<PairScan>().squares());
   BITFLOCK_END;
 }
 
-// After a PairScan.
-bool StreamSolve::means_drift() {
-  return drifts(drift_, static_cast<float>(channels_), stage<PairScan>().squares(), fitted_.strictness.proof);
+// The sum of the squared correlations only raises the limit, so it is not worth finding unless 0 gives true.
+bool StreamSolve::means_drift(float squares) const {
+  const auto channels = static_cast<float>(channels_);
+  return drifts(drift_, channels, larger(squares, channels), fitted_.strictness.proof);
 }
 
 // There are groups if one signal does not explain the channels, or if it does but misses some of them.

@@ -73,7 +73,7 @@ class StreamSolve : public Solve {
   void start_pattern_test(PatternTest::Subject subject, std::uint32_t set);
   void keep_survey(const NoiseSurvey::Result& survey);
   bool whole_is_ample() const;
-  bool means_drift();
+  bool means_drift(float squares) const;
   float evidence(Glitches glitches) const;
   bool give_up_a_group(Thrift thrift);
   void allow_additions();

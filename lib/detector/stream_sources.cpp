@@ -15,13 +15,10 @@ class SourceSolve : public StreamSolve {
 
   typename Memory::Object& source() const { return engine_.template source<Memory>(); }
 
-  // The Ising model's moments are not centred.
-  void start_view() override {
-    source().correlation.start(source().totals, source().workspace, config().model != Model::ising);
-  }
+  void start_view() override { source().correlation.restart(); }
   bool view(Budget& budget) override { return source().correlation.run(budget); }
   const Operator& live_correlations() const override { return source().correlation; }
-  void leave_out(std::uint32_t channel) const override { source().workspace.scales[channel] = 0; }
+  void leave_out(std::uint32_t channel) const override { source().correlation.leave_out(channel); }
 };
 
 class CountSolve final : public SourceSolve<CountMemory> {

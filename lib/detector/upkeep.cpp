@@ -11,9 +11,9 @@ namespace detail {
 class Upkeep {
  public:
   static void open(Engine& engine);
-  static bool leave_out(Solve& any, Budget& budget);
-  static bool examine(Solve& any, Budget& budget);
-  static bool restore(Solve& any, Budget& budget);
+  static bool leave_out(Budget& budget, Solve& any);
+  static bool examine(Budget& budget, Solve& any);
+  static bool restore(Budget& budget, Solve& any);
 
  private:
   static void choose_who_rests(StreamSolve& solve);
@@ -57,7 +57,7 @@ void Upkeep::choose_who_rests(StreamSolve& solve) {
   health.switched = false;
 }
 
-bool Upkeep::leave_out(Solve& any, Budget& budget) {
+bool Upkeep::leave_out(Budget& budget, Solve& any) {
   auto& solve = static_cast<StreamSolve&>(any);
   solve.memory().health->read = solve.engine_.accumulator->retention();
   if (solve.matrix_ == nullptr) choose_who_rests(solve);
@@ -68,7 +68,7 @@ bool Upkeep::leave_out(Solve& any, Budget& budget) {
   return true;
 }
 
-bool Upkeep::examine(Solve& any, Budget& budget) {
+bool Upkeep::examine(Budget& budget, Solve& any) {
   auto& solve = static_cast<StreamSolve&>(any);
   HealthMemory& health = *solve.memory().health;
   const std::uint32_t size = solve.partition_.size;
@@ -87,7 +87,7 @@ bool Upkeep::examine(Solve& any, Budget& budget) {
 }
 
 // Gives the resting channels back what they had, and shows the faults that have been found.
-bool Upkeep::restore(Solve& any, Budget& budget) {
+bool Upkeep::restore(Budget& budget, Solve& any) {
   auto& solve = static_cast<StreamSolve&>(any);
   const DetectorMemory& memory = solve.memory();
   Result& result = solve.result_;

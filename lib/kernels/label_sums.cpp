@@ -1,6 +1,7 @@
 #include "kernels/label_sums.hpp"
 
 #include "kernels/x86/cpu.hpp"
+#include "support/strict_float.hpp"
 
 #if BITFLOCK_X86
 #include <immintrin.h>

@@ -5,6 +5,7 @@
 
 #include "bitflock/config.hpp"
 #include "models/streams.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock {
 namespace {

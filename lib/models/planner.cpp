@@ -7,6 +7,7 @@
 
 #include "bitflock/detector.hpp"
 #include "models/block_sums.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock {
 namespace {

@@ -3,6 +3,8 @@
 // The core relies on IEEE arithmetic: it finds NaN and infinity by comparing, and keeps small differences between large
 // readings by the order of its sums. Under flags that give those up it would compile, and give wrong verdicts. The
 // CMake build takes such flags back; any other build stops here, or in strict_float.cpp.
+//
+// Every file that computes with floats includes this one, which also picks the routines for a core without an FPU.
 
 #include "bitflock/detail/language.hpp"
 #include "bitflock/target.h"

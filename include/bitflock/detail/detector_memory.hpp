@@ -41,7 +41,6 @@ struct StreamMemory {
   static constexpr bool kGaps = std::is_same_v<Totals, MomentAccumulator>;
 
   struct Object {
-    typename Correlation::Workspace workspace;
     float* completed_row;
     Correlation correlation;
     Totals totals;
@@ -198,21 +197,22 @@ struct StreamTestMemory {
     model = ModelWorkspace::carve(arena, size, groups, &checking);
     carve_block(checking, size, groups + 1);
 
-    Arena searching = arena, fitting = arena, scanning = arena, standing = arena;
-    pattern = PatternWorkspace::carve(searching, size, groups >= kManyGroups);
-    fit = FitWorkspace::carve(fitting, size, groups);
-    scan = ScanWorkspace::carve(scanning, size, groups);
-    judging.carve(arena, size, groups);
-    standing.take<Standing>(size);
-    checking.cover(standing);
+    Arena part = arena;
+    part.take<Standing>(size);
+    checking.cover(part);
     strengths = checking.take<Strength>(size);
     judging.tracker = TrackerWorkspace::carve(checking, drafts, groups);
 
+    // One arena serves each part in turn, since a few more would take too much of the stack.
+    fit = FitWorkspace::carve(part = arena, size, groups);
+    checking.cover(part);
+    scan = ScanWorkspace::carve(part = arena, size, groups);
+    checking.cover(part);
+    judging.carve(part = arena, size, groups);
+    checking.cover(part);
+    sums = carve_block(checking, size, groups + 1);
+    pattern = PatternWorkspace::carve(arena, size, groups >= kManyGroups);
     arena.cover(checking);
-    arena.cover(fitting);
-    arena.cover(scanning);
-    sums = carve_block(arena, size, groups + 1);
-    arena.cover(searching);
   }
 };
 

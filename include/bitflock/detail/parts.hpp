@@ -18,14 +18,17 @@ class Solve;
 using Begin = Solve*(Engine& engine);
 // A slice of an optional step of a solve; true when the step is done.
 using Step = bool(Solve& solve, Budget& budget);
+// The same for a step that runs deep inside a solve. Its own type shows a stack analyser that no other step runs there.
+using InnerStep = bool(Budget& budget, Solve& solve);
 
 Begin begin_count_solve, begin_moment_solve, begin_graph_solve;
-Step copy_correlations, orient_channels, mark_inverted, split_pairs_by_sdp, split_by_model, judge_stream_by_model;
+Step copy_correlations, orient_channels, mark_inverted, split_pairs_by_sdp, split_by_model;
+InnerStep judge_stream_by_model;
 
 // What Config::health adds to a solve or a check, in this order.
 struct HealthSteps {
   void (*open)(Engine& engine);
-  Step *leave_out, *examine, *restore;
+  InnerStep *leave_out, *examine, *restore;
 };
 extern const HealthSteps kHealthSteps;  // NOLINT(bugprone-dynamic-static-initializers): it is a constant.
 
@@ -34,10 +37,11 @@ Accumulator* open_stream(const Config& config, void* buffer) {
   Arena arena(buffer);
   const Memory memory = Memory::carve(arena, config);
   auto& stream = *new (memory.object) typename Memory::Object;
-  stream.workspace = memory.correlation;
   stream.completed_row = memory.completed_row;
   if constexpr (std::is_same_v<Memory, BinaryFrameMemory>) stream.levels = memory.levels;
   static_cast<void>(stream.totals.init(stream_settings(config), memory.totals));  // check() has passed them.
+  // The Ising model's moments are not centred.
+  stream.correlation.start(stream.totals, memory.correlation, config.model != Model::ising);
   return &stream.totals;
 }
 
@@ -56,7 +60,7 @@ struct Steps {
   Step* copy = nullptr;
   Step *orient = nullptr, *mark_inverted = nullptr;
   Step* split = nullptr;
-  Step* judge_by_model = nullptr;
+  InnerStep* judge_by_model = nullptr;
   Estimator::Entry estimator = nullptr;
   const HealthSteps* health = nullptr;
 };
@@ -77,7 +81,7 @@ struct Parts {
   struct Split {
     Bytes* bytes = no_bytes;
     Step* run = nullptr;
-    Step* judge = nullptr;  // This and the next are a named model's.
+    InnerStep* judge = nullptr;  // This and the next are a named model's.
     Estimator::Entry estimator = nullptr;
   } split;
   struct Upkeep {

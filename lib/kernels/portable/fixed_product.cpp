@@ -8,8 +8,8 @@
 namespace bitflock::kernels {
 namespace {
 
-// An entry times an element fits a word.
-constexpr int kEntryBits = 15;
+// An entry times an element stays below 2^30, since the element's scale has been taken out of the entry.
+constexpr int kEntryBits = 16;
 constexpr int kElementBits = 15;
 
 // The float arrays hold integers while a product is under way.
@@ -76,7 +76,7 @@ struct Shifts {
   const int entry_bits = shifts.entry, product_bits = shifts.product;
   std::uint32_t sum = 0;
   for (std::uint32_t offset = 4 * count; offset != 0;) {
-    offset = pinned(offset - 4);
+    offset -= 4;
     const auto element = static_cast<std::uint32_t>(word_at(scaled, offset));
     if (element == 0) continue;
     sum += shift_down(shift_down(static_cast<std::uint32_t>(word_at(entries, offset)), entry_bits) * element,
@@ -90,9 +90,9 @@ struct Shifts {
                                std::int32_t own) {
   const int entry_bits = shifts.entry, product_bits = shifts.product;
   for (std::uint32_t offset = 4 * count; offset != 0;) {
-    offset = pinned(offset - 4);
+    offset -= 4;
     const std::uint32_t entry = shift_down(static_cast<std::uint32_t>(word_at(entries, offset)), entry_bits);
-    const std::uint32_t product = pinned(shift_down(entry * static_cast<std::uint32_t>(own), product_bits));
+    const std::uint32_t product = shift_down(entry * static_cast<std::uint32_t>(own), product_bits);
     word_at(sums, offset) = static_cast<std::int32_t>(static_cast<std::uint32_t>(word_at(sums, offset)) + product);
   }
 }

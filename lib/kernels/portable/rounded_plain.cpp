@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "kernels/rounded.hpp"
+#include "support/strict_float.hpp"
 
 namespace bitflock::kernels {
 namespace {

@@ -9,12 +9,21 @@
 namespace bitflock::kernels {
 namespace {
 
-// a b / 2^32, to within 2.
+#if defined(__thumb__) && !defined(__thumb2__)
+// As pinned(), but it leaves the high registers to a loop's constants.
+BITFLOCK_INLINE std::uint32_t in_order(std::uint32_t value) {
+  asm volatile("" : "+l"(value));
+  return value;
+}
+#endif
+
+// a b / 2^32, less at most 3.
 template <std::uint32_t width>
 BITFLOCK_INLINE Words<width> upper_product(Words<width> a, std::uint32_t b) {
 #if defined(__thumb__) && !defined(__thumb2__)
   // Thumb-1 has no long product, and the compiler would call its routine for two numbers of 64 bits.
-  return (a >> 16) * (b >> 16) + ((a >> 16) * (b & 0xFFFF) >> 16) + ((a & 0xFFFF) * (b >> 16) >> 16) + 1;
+  const std::uint32_t lower = in_order((a & 0xFFFF) * (b >> 16) >> 16), upper = a >> 16;
+  return in_order(in_order(lower + (upper * (b & 0xFFFF) >> 16)) + upper * (b >> 16));
 #else
   return convert<std::uint32_t, width>(convert<std::uint64_t, width>(a) * std::uint64_t{b} >> 32);
 #endif

@@ -42,6 +42,13 @@ def mutable_globals(library: Path) -> list[str]:
     return [f"{place} has a mutable global or a static constructor: {name}" for place, name in rows]
 
 
+def slow_floats(library: Path) -> list[str]:
+    """Where the library has float routines of its own, the files that call the compiler's instead."""
+    called = binutil("nm", "-A", "--undefined-only", library)
+    slow = re.findall(r"^(\S+): +U __aeabi_f(?:add|sub|mul|div|cmp[lg][te])$", called, re.MULTILINE)
+    return [f"{place} lacks support/strict_float.hpp" for place in set(slow) if "bitflock_soft_multiply" in called]
+
+
 def print_largest(image: Image, base: Image) -> None:
     shared = {symbol.name for symbol in base.symbols}
     symbols = list(
@@ -86,7 +93,7 @@ def main() -> None:
     images = {path.stem.rpartition("_")[0]: Image(path) for path in sorted(args.images.glob(f"*_{args.level}.elf"))}
     whole, empty, painted = images.pop("whole"), images.pop("empty"), images.pop("painted")
 
-    problems = mutable_globals(args.library) + linked(whole, HEAP_OR_EXCEPTIONS)
+    problems = mutable_globals(args.library) + slow_floats(args.library) + linked(whole, HEAP_OR_EXCEPTIONS)
     for image in [painted, *images.values()]:
         problems += linked(image, HEAP_OR_EXCEPTIONS) + double_precision(image)
 
