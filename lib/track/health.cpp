@@ -147,17 +147,26 @@ void Diagnosis::learn(std::uint32_t channel, float level) const {
     follow(vitals.events, reading.events, health_.fresh_share);
   }
   if (!comparable(channel)) return;
+  const float of_stream = health_.fresh_samples / at_most_a_word(health_.samples);
+  if (!is_still(vitals, reading) || vitals.eventful) learn_change(channel, of_stream);
   if (usual && level > 0) {
     vitals.known += reading.samples * square(level);
     const float rate = reading.samples * level / vitals.known;
     vitals.usual_coupling += rate * (reading.coupling - level * vitals.usual_coupling);
     follow(vitals.usual_rival, reading.rival, rate * level);
   }
-  const float of_stream = health_.fresh_samples / at_most_a_word(health_.samples);
   vitals.usual_coupling *= 1 + of_stream * (larger(level, 0) - 1);
-  if (vitals.usual_change == 0) vitals.usual_change = reading.change;
-  if (!is_still(vitals, reading) || vitals.eventful)
-    vitals.usual_change += of_stream * smaller(reading.change - vitals.usual_change, vitals.usual_change);
+}
+
+// The first readings may hold no event at all, so they are plainly averaged until they show the channel's coupling.
+// From then on a rise is capped, or the noise of a fault would become usual.
+void Diagnosis::learn_change(std::uint32_t channel, float of_stream) const {
+  Vitals& vitals = health_.vitals[channel];
+  const Reading& reading = health_.readings[channel];
+  const bool shown = has_norm(channel) && vitals.known >= larger(kLeastKnown, square(kErrors) * noise_of(vitals));
+  const float rise = reading.change - vitals.usual_change;
+  vitals.usual_change += shown ? of_stream * smaller(rise, vitals.usual_change)
+                               : rise * reading.samples / (vitals.known + reading.samples);
 }
 
 // A channel is held to what the rest of its home kept, so a signal that fades for all of them blames none.

@@ -101,6 +101,7 @@ class Diagnosis {
   void weigh_coupling(std::uint32_t channel, const Mates& mates) const;
   void weigh_stillness(std::uint32_t channel) const;
   void learn(std::uint32_t channel, float level) const;
+  void learn_change(std::uint32_t channel, float of_stream) const;
   Health cause(std::uint32_t channel) const;
 
   HealthMemory& health_;

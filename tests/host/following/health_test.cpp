@@ -50,6 +50,17 @@ TEST_CASE("millions of healthy samples raise no flag, though the signals swell a
   }
 }
 
+TEST_CASE("rare events raise no flag, though a channel's first readings may hold none") {
+  for (std::uint32_t seed = 1; seed <= 200; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    Rig rig({64, 4, Rig::Reading::rare_bits, 0.8F + 0.1F * random.uniform(), 0.6F * random.uniform()}, seed);
+    for (Rig::Sensor& sensor : rig.sensors) sensor.threshold += 0.5F * random.uniform();
+    OwnedDetector detector(rig.config(kHalfLife));
+    CHECK(count_flags(rig, detector, 3 * kHalfLife) == 0);
+  }
+}
+
 TEST_CASE("a channel that moves to another group, or steps to another level, is not at fault") {
   for (std::uint32_t seed = 1; seed <= 30; ++seed) {
     CAPTURE(seed);
