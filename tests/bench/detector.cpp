@@ -1,9 +1,10 @@
-// Whole solves through the Detector, verdict included, and its two costliest settings.
+// Whole solves through the Detector, verdict included, its two costliest settings, and following a stream.
 
 #include <algorithm>
 
 #include "bench.hpp"
 #include "support/planted_streams.hpp"
+#include "support/rig.hpp"
 
 namespace bitflock::bench {
 namespace {
@@ -33,8 +34,33 @@ void add_solve(const std::string& name, Config config, std::uint32_t true_groups
       });
 }
 
+// The whole job for a half-life of samples, pushed one at a time: by poll(), or by a solve whenever that would look.
+void add_following(std::uint32_t channels, bool health, bool polls) {
+  constexpr std::uint32_t kHalfLife = 1000, kRecorded = 64 * kHalfLife;
+  const std::string name = "p = " + std::to_string(channels) + (polls ? ", poll" : ", solves");
+  add("Following 1,000 samples", name + (health ? ", health" : ""), "bitflock", [=](benchmark::State& state) {
+    test::Rig rig({channels}, 1);
+    std::vector<std::uint8_t> samples;
+    while (rig.time < kRecorded) rig.draw(), samples.insert(samples.end(), rig.bits.begin(), rig.bits.end());
+    Config config = rig.config(kHalfLife);
+    config.health = health;
+    test::OwnedDetector detector(config);
+    for (std::size_t time = 0; state.KeepRunning();) {
+      for (const std::size_t end = time + kHalfLife; time < end; ++time) {
+        test::must(detector.push(&samples[time % kRecorded * sample_bytes(channels)]));
+        if (!polls && time % (3 * kHalfLife / 10) == 0) test::must(detector.solve());
+        while (polls && detector.poll(Budget::kUnlimited) == Status::in_progress) continue;
+      }
+    }
+    if (detector.result().verdict != Verdict::settled) state.SkipWithError("wrong verdict");
+  });
+}
+
 [[maybe_unused]] const bool registered = [] {
   for (const std::uint32_t channels : {64U, 256U, 1024U}) {
+    add_following(channels, false, false);
+    add_following(channels, false, true);
+    add_following(channels, true, true);
     Config config{channels};
     add_solve("two groups, in place", config, 2);
     config.copy = true;
