@@ -29,6 +29,7 @@ Memory part_in(void* buffer, const Config& config) {
 
 [[gnu::noinline]] void take_sides(const Engine& engine, const Partition& partition) {
   const std::uint8_t* const sides = part_in<ModelMemory>(engine.memory.split, engine.config).sides;
+  if (sides == nullptr) __builtin_unreachable();  // Only an arena that counts gives null.
   for (std::uint32_t channel = 0; channel < partition.size; ++channel) {
     if (partition.takes_part(channel)) partition.put(channel, sides[channel]);
   }

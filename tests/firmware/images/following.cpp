@@ -16,6 +16,7 @@ int main() {
   Detector detector;
   SampleQueue queue;
   if (detector.init(storage) != Status::ok || queue.init(test::kPins, ring, sizeof ring) != Status::ok) return 1;
-  while (queue.push(sample) && detector.drain(queue) == Status::ok && detector.poll(test::kSlice) != Status::ok) continue;
+  while (queue.push(sample) && detector.drain(queue) == Status::ok && detector.poll(test::kSlice) != Status::ok)
+    continue;
   return detector.channel(0).group + static_cast<int>(detector.result().verdict);
 }

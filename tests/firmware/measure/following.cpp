@@ -41,7 +41,9 @@ class Job {
   }
 
   // Whether it did all that is asked of it.
-  bool kept_up() const { return dropped == 0 && (noise_ || (moves_ == kMovers && moves_seen_after <= 2 * kLatestMove)); }
+  bool kept_up() const {
+    return dropped == 0 && (noise_ || (moves_ == kMovers && moves_seen_after <= 2 * kLatestMove));
+  }
 
   std::uint64_t spent = 0;
   std::uint32_t dropped = 0, settled_at = kSamples, moves_seen_after = kSamples;
