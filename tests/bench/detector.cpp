@@ -45,13 +45,16 @@ void add_following(std::uint32_t channels, bool health, bool polls) {
     Config config = rig.config(kHalfLife);
     config.health = health;
     test::OwnedDetector detector(config);
-    for (std::size_t time = 0; state.KeepRunning();) {
+    std::size_t time = 0;
+    const auto follow = [&] {
       for (const std::size_t end = time + kHalfLife; time < end; ++time) {
         test::must(detector.push(&samples[time % kRecorded * sample_bytes(channels)]));
         if (!polls && time % (3 * kHalfLife / 10) == 0) test::must(detector.solve());
         while (polls && detector.poll(Budget::kUnlimited) == Status::in_progress) continue;
       }
-    }
+    };
+    while (time < 4 * kHalfLife) follow();  // A young stream is looked at more often.
+    while (state.KeepRunning()) follow();
     if (detector.result().verdict != Verdict::settled) state.SkipWithError("wrong verdict");
   });
 }
