@@ -20,6 +20,10 @@ inline constexpr std::uint32_t kFarLag = 8;
 
 // A packed sample has channel 0 in the lowest bit of its first byte, and is padded to whole bytes.
 constexpr std::size_t sample_bytes(std::uint32_t channels) { return (std::size_t{channels} + 7) / 8; }
+// One channel of a packed sample or mask.
+constexpr bool sample_bit(const std::uint8_t* sample, std::size_t channel) {
+  return (sample[channel / 8] >> channel % 8 & 1) != 0;
+}
 
 struct StreamSettings {
   std::uint32_t channels = 0;

@@ -10,15 +10,14 @@
 namespace bitflock {
 namespace {
 
-bool bit_at(const std::uint8_t* bits, std::uint32_t index) { return (bits[index / 8] >> index % 8 & 1) != 0; }
-
 template <class Real>
 bool all_acceptable(const Real* samples, std::size_t count, std::uint32_t channels, const std::uint8_t* present,
                     Fault* fault) {
   for (std::size_t row = 0; row < count; ++row, samples += channels) {
     const std::uint8_t* seen = present != nullptr ? present + row * sample_bytes(channels) : nullptr;
     for (std::uint32_t column = 0; column < channels; ++column) {
-      if ((seen != nullptr && !bit_at(seen, column)) || detail::at_most(samples[column], static_cast<Real>(kMaxValue)))
+      if ((seen != nullptr && !sample_bit(seen, column)) ||
+          detail::at_most(samples[column], static_cast<Real>(kMaxValue)))
         continue;
       if (fault != nullptr) *fault = {static_cast<std::uint32_t>(row), column, 0};
       return false;
@@ -118,7 +117,7 @@ void MomentAccumulator::stage(std::uint32_t count, const std::uint8_t* present, 
       std::copy_n(lanes, detail::kLanes, plane.channel(channel));
     }
     for (; channel < channels; ++channel) {
-      const bool missing = seen != nullptr && !bit_at(seen, channel);
+      const bool missing = seen != nullptr && !sample_bit(seen, channel);
       *plane.channel(channel) =
           missing ? detail::missing_value() : difference(value_at(sample, channel), origins[channel]);
     }
@@ -134,7 +133,7 @@ Status MomentAccumulator::push_bits(const std::uint8_t* samples, std::size_t cou
       count_kernel_->scatter(samples, run, bytes, workspace_.bits, pending_);
     } else {
       const auto value_at = [=](std::uint32_t sample, std::size_t channel) {
-        return static_cast<float>(2 * int{bit_at(samples + sample * bytes, static_cast<std::uint32_t>(channel))} - 1);
+        return static_cast<float>(2 * int{sample_bit(samples + sample * bytes, channel)} - 1);
       };
       find_origins(run, present, value_at);
       stage(run, present, value_at);

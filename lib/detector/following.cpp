@@ -141,13 +141,14 @@ bool Following::check(StreamSolve& solve, Budget& budget) {
   const DetectorMemory& memory = solve.memory();
   const Block& sums = solve.fitted_.sums;
   const Block fresh = solve.tests().fresh_sums();
+  const Block& usable = solve.fits_ == 1 ? fresh : sums;  // Fresh sums lack the pairs that the model completed.
   BITFLOCK_BEGIN(solve.plan_resume_);
   if (health != nullptr) BITFLOCK_AWAIT(health->examine(budget, solve));
   solve.start<GroupSums>(*solve.matrix_, solve.partition_, fresh, memory.scratch);
   BITFLOCK_AWAIT(solve.stage<GroupSums>().run(budget));
   solve.start<GroupCheck>(
       solve.fitted_,
-      GroupCheck::Terms{solve.fits_ == 1 ? fresh : sums, solve.pacing_.compared / solve.pacing_.surveyed,
+      GroupCheck::Terms{usable, solve.pacing_.compared / solve.pacing_.surveyed,
                         solve.pacing_.read / solve.pacing_.surveyed,
                         health != nullptr ? &memory.health->left_out : nullptr, memory.aside, memory.scratch},
       memory.records, memory.judging.tracker);
@@ -162,8 +163,7 @@ bool Following::check(StreamSolve& solve, Budget& budget) {
     std::memcpy(sums.data, fresh.data, sizeof(float) * sums.stride * sums.width);
     solve.pacing_.compared = solve.pacing_.read;
   }
-  solve.start<Strengths>(solve.partition_, solve.fits_ == 1 ? fresh : sums, memory.judging.tracker,
-                         solve.tests().strengths);
+  solve.start<Strengths>(solve.partition_, usable, memory.judging.tracker, solve.tests().strengths);
   BITFLOCK_AWAIT(solve.stage<Strengths>().run(budget));
   if (health != nullptr) BITFLOCK_AWAIT(health->restore(budget, solve));
   BITFLOCK_END;

@@ -35,12 +35,6 @@ Memory part_in(void* buffer, const Config& config) {
   }
 }
 
-// A part's object comes first in its memory.
-template <class Object>
-Object& first_in(void* buffer) {
-  return *std::launder(Arena(buffer).take<Object>(1));
-}
-
 }  // namespace
 
 bool copy_correlations(Solve& solve, Budget& budget) {

@@ -17,7 +17,7 @@ class StreamSolve : public Solve {
   // For the optional steps.
   // The live ones, or their copy, before any change of signs.
   const Operator& correlations() const {
-    return memory().copy != nullptr ? *std::launder(Arena(memory().copy).take<DenseMatrix>(1)) : live_correlations();
+    return memory().copy != nullptr ? first_in<DenseMatrix>(memory().copy) : live_correlations();
   }
   virtual const Operator& live_correlations() const = 0;
   // Makes a channel's live correlations 0, until the next view().

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
+#include "bitflock/accumulator.hpp"
 #include "bitflock/config.hpp"
 #include "support/scalar.hpp"
 
 namespace bitflock {
 namespace {
-
-bool bit_at(const std::uint8_t* bits, std::uint32_t index) { return (bits[index / 8] >> index % 8 & 1) != 0; }
 
 template <class Value>
 void add_up(const SignalTerm* terms, std::uint32_t channels, const std::uint8_t* present, float* signals,
@@ -19,7 +18,7 @@ void add_up(const SignalTerm* terms, std::uint32_t channels, const std::uint8_t*
   if (present != nullptr) std::fill_n(shares, groups, 0.0F);
   for (std::uint32_t channel = 0; channel < channels; ++channel) {
     const SignalTerm& term = terms[channel];
-    if (term.group >= groups || (present != nullptr && !bit_at(present, channel))) continue;
+    if (term.group >= groups || (present != nullptr && !sample_bit(present, channel))) continue;
     signals[term.group] += term.weight * (value_of(channel) - term.centre);
     if (present != nullptr) shares[term.group] += term.share;
   }
@@ -32,7 +31,7 @@ void add_up(const SignalTerm* terms, std::uint32_t channels, const std::uint8_t*
 void group_signals(const SignalTerm* terms, std::uint32_t channels, const std::uint8_t* sample,
                    const std::uint8_t* present, float* signals, std::uint32_t groups) {
   add_up(terms, channels, present, signals, groups,
-         [=](std::uint32_t channel) { return bit_at(sample, channel) ? 1.0F : -1.0F; });
+         [=](std::uint32_t channel) { return sample_bit(sample, channel) ? 1.0F : -1.0F; });
 }
 
 void group_signals(const SignalTerm* terms, std::uint32_t channels, const std::int16_t* frame,

@@ -12,6 +12,12 @@
 
 namespace bitflock::detail {
 
+// A part's object comes first in its memory.
+template <class Object>
+[[gnu::always_inline]] inline Object& first_in(void* buffer) {
+  return *std::launder(Arena(buffer).take<Object>(1));
+}
+
 class Solve;
 
 // Makes a new solve in the source's memory.
@@ -169,7 +175,7 @@ struct Engine {
   // The object of the source, which must have been opened in that kind of memory or in one that derives from it.
   template <class Memory>
   typename Memory::Object& source() const {
-    return *std::launder(Arena(memory.source).take<typename Memory::Object>(1));
+    return first_in<typename Memory::Object>(memory.source);
   }
 
   // For Config::frames.

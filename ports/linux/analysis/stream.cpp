@@ -104,7 +104,7 @@ void Stream::push_bits(const std::uint8_t* samples, std::size_t count) {
         as_values ? 1 : static_cast<std::size_t>(std::min<std::uint64_t>(count, until_checkpoint_));
     if (as_values) {
       unpacked_.resize(config_.channels);
-      for (std::size_t i = 0; i < unpacked_.size(); ++i) unpacked_[i] = samples[i / 8] >> i % 8 & 1;
+      for (std::size_t i = 0; i < unpacked_.size(); ++i) unpacked_[i] = sample_bit(samples, i) ? 1 : 0;
       check(detector_->moments()->push_values(unpacked_.data(), 1));
     } else {
       check(detector_->push(samples, some));

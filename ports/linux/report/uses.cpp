@@ -43,8 +43,7 @@ SignalWriter::SignalWriter(Stream& stream, const std::string& path)
 
 void SignalWriter::push_bits(const std::uint8_t* samples, std::size_t count) {
   for (; count != 0; --count, samples += present_.size()) {
-    for (std::size_t i = 0; i < unpacked_.size(); ++i)
-      unpacked_[i] = (samples[i / 8] >> i % 8 & 1) != 0 ? 1 : stream_.low();
+    for (std::size_t i = 0; i < unpacked_.size(); ++i) unpacked_[i] = sample_bit(samples, i) ? 1 : stream_.low();
     push_values(unpacked_.data());
   }
 }
